@@ -1,0 +1,48 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+// A layer may import only the layers listed for it (docs/architecture.md).
+const belowJobs = ['shell', 'transcript', 'sandbox', 'process', 'common'];
+const belowTools = ['host', 'engine', 'policy', 'common'];
+const layers = {
+  vscode: ['tools', ...belowTools],
+  mcp: ['tools', ...belowTools],
+  tools: belowTools,
+  host: ['engine', 'process', 'common'],
+  engine: ['jobs', 'policy', ...belowJobs],
+  jobs: belowJobs,
+  shell: ['sandbox', 'process', 'common'],
+  sandbox: ['process', 'common'],
+  transcript: ['common'],
+  policy: ['common'],
+  process: ['common'],
+  common: [],
+};
+
+const layerRules = Object.entries(layers).map(([layer, allowed]) => {
+  const forbidden = Object.keys(layers).filter((other) => other !== layer && !allowed.includes(other));
+  const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: 'Imports point rightwards and down.' }];
+  if (layer !== 'vscode') patterns.push({ regex: '^vscode$', message: 'Only src/vscode/ knows the editor.' });
+  if (layer !== 'process') patterns.push({ regex: '^node-pty$', message: 'Only src/process/ opens terminals.' });
+  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
+export default tseslint.config(
+  { ignores: ['dist/', '.vscode-test/', 'test/fixtures/', 'test-results/'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { 'no-control-regex': 'off' } },
+  { files: ['test/**/*.ts', 'scripts/**/*.ts'], extends: [tseslint.configs.recommended] },
+  {
+    files: ['src/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      // The engine's interface is asynchronous throughout, so that errors always arrive as rejections.
+      '@typescript-eslint/require-await': 'off',
+    },
+  },
+  ...layerRules,
+);
