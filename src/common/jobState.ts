@@ -1,0 +1,47 @@
+export type StopCause = 'agent' | 'person' | 'cancelled' | 'closed';
+
+export type EndState =
+  | { kind: 'exited'; code: number; signal?: string }
+  | { kind: 'timedOut'; limit: 'timeout' | 'unattended' }
+  | { kind: 'stopped'; by: StopCause }
+  | { kind: 'lost' };
+
+export type JobState =
+  | { kind: 'running' }
+  | { kind: 'waiting'; for: 'input' | 'password' }
+  /** The command has ended, and the job stays live until the last process that it left has too. */
+  | { kind: 'childrenRunning'; code: number; signal?: string; children: number }
+  | EndState;
+
+export function isLive(state: JobState): boolean {
+  return state.kind === 'running' || state.kind === 'waiting' || state.kind === 'childrenRunning';
+}
+
+const STOP_CAUSES: Record<StopCause, string> = {
+  agent: 'by exec_stop',
+  person: 'by the person',
+  cancelled: 'by cancellation',
+  closed: 'because the editor closed',
+};
+
+/** The state as a status line words it, then its details. */
+export function describeState(state: JobState): [state: string, ...details: string[]] {
+  switch (state.kind) {
+    case 'running':
+      return ['running'];
+    case 'waiting':
+      return [state.for === 'input' ? 'waiting for input' : 'waiting for a password'];
+    case 'childrenRunning': {
+      const children = `${state.children} ${state.children === 1 ? 'child' : 'children'} running`;
+      return [...describeState({ ...state, kind: 'exited' }), children];
+    }
+    case 'exited':
+      return state.signal ? [`exit ${state.code}`, state.signal] : [`exit ${state.code}`];
+    case 'timedOut':
+      return ['timed out', state.limit === 'timeout' ? 'by timeout_ms' : 'left unattended'];
+    case 'stopped':
+      return ['stopped', STOP_CAUSES[state.by]];
+    case 'lost':
+      return ['lost', 'the engine died'];
+  }
+}

@@ -1,0 +1,34 @@
+import type { TerminalSize } from '../common/terminalSize';
+import type { Caller, ExecRequest, ReadRequest } from './requests';
+import type { JobChanges, JobDetails, JobResult, TerminalOutput, TextPage } from './results';
+import type { Configuration } from './settings';
+
+/**
+ * Every method takes one plain object and resolves to plain data, or rejects with a `Refusal`.
+ * Nothing is pushed: a watcher asks for what follows its position, and the answer waits until there is some.
+ * So a client that stops reading costs one pending answer. When its signal fires, a watch resolves with what there is.
+ */
+export interface Engine {
+  configure(request: Configuration): Promise<void>;
+
+  // For agents, who reach only their own jobs.
+  exec(request: ExecRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
+  read(request: ReadRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
+
+  // For the person, who reaches all.
+  /** Revision 0 is answered at once, with every job. */
+  watchJobs(request: { revision: number }, signal?: AbortSignal): Promise<JobChanges>;
+  /** Position 0 starts with the job's recent output. */
+  watchTerminal(request: { job: number; position: number }, signal?: AbortSignal): Promise<TerminalOutput>;
+  /** Answered at once unless `revision` is given, is current, and the job is live with nothing committed past `offset`. */
+  watchText(
+    request: { job: number; offset: number; maxBytes: number; revision?: number },
+    signal?: AbortSignal,
+  ): Promise<TextPage>;
+  details(request: { job: number }): Promise<JobDetails>;
+  /** The person's keys. False if the job no longer takes any. */
+  type(request: { job: number; data: string }): Promise<boolean>;
+  /** Reaches interactive jobs only. */
+  resize(request: { job: number; size: TerminalSize }): Promise<void>;
+  stopForPerson(request: { job: number }): Promise<void>;
+}
