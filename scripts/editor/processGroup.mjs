@@ -1,0 +1,37 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { execa } from 'execa';
+
+/** Enough for extensions to deactivate, which the editor limits to 5 s; only a hung editor takes it all. */
+const GRACE_MS = 6_000;
+
+function signalGroup(pid, signal) {
+  try {
+    process.kill(process.platform === 'win32' ? pid : -pid, signal);
+  } catch (error) {
+    // macOS answers EPERM for a group of zombies.
+    if (error.code !== 'ESRCH' && error.code !== 'EPERM') throw error;
+  }
+}
+
+/** Starts an editor in a process group of its own, so that `stop` also reaches its hosts and watchers. */
+export function spawnGroup(file, args, env) {
+  const child = execa(file, args, { env, extendEnv: false, detached: true, stdin: 'ignore', all: true, reject: false });
+  let output = '';
+  child.all.on('data', (chunk) => (output += chunk));
+  const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
+  const kill = () => child.pid && signalGroup(child.pid, 'SIGKILL');
+  process.once('exit', kill);
+
+  return {
+    exited,
+    output: () => output,
+    onOutput: (listener) => child.all.on('data', () => listener(output)),
+    async stop() {
+      if (child.pid) signalGroup(child.pid, 'SIGTERM');
+      await Promise.race([exited, delay(GRACE_MS, undefined, { ref: false })]);
+      kill();
+      process.off('exit', kill);
+      await exited;
+    },
+  };
+}
