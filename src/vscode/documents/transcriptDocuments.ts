@@ -1,0 +1,120 @@
+import * as vscode from 'vscode';
+import { DOCUMENT_SCHEME } from '../../common/documentName';
+import { messageOf } from '../../common/errors';
+import { oneLine } from '../../common/format';
+import type { Disposable } from '../../common/lifecycle';
+import type { Connection } from '../connection';
+import { pause } from '../waiting';
+import { findAddresses, parseAddress, partUri } from './addresses';
+import { PART_BYTES, TranscriptPart } from './transcriptPart';
+
+/** The editor is sent the whole text on each change, so a small document is refreshed often and a large one seldom. */
+const MIN_REFRESH_MS = 200;
+const REFRESH_BYTES_PER_MS = 2000;
+
+/** Room for any of the engine's messages, on one line. */
+const FAILURE_CHARS = 300;
+
+const OPEN_LAST_PART = 'agentExec.openLastPart';
+
+interface OpenDocument {
+  part: TranscriptPart;
+  closed: AbortController;
+  failure?: string;
+}
+
+export function registerTranscriptDocuments(connection: Connection): vscode.Disposable {
+  const documents = new TranscriptDocuments(connection);
+  const selector = { scheme: DOCUMENT_SCHEME };
+  return vscode.Disposable.from(
+    documents,
+    vscode.workspace.registerTextDocumentContentProvider(DOCUMENT_SCHEME, documents),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => documents.forget(uri)),
+    vscode.languages.registerCodeLensProvider(selector, documents),
+    vscode.languages.registerDocumentLinkProvider(selector, { provideDocumentLinks: footerLinks }),
+    vscode.commands.registerCommand(OPEN_LAST_PART, async (uri: vscode.Uri) => {
+      const { bytes } = await (await connection.engine()).details({ job: parseAddress(uri).job });
+      // Half a part, so that a running job has room to be followed.
+      await vscode.window.showTextDocument(partUri(uri, Math.max(0, bytes - PART_BYTES / 2)));
+    }),
+  );
+}
+
+class TranscriptDocuments implements vscode.TextDocumentContentProvider, vscode.CodeLensProvider, Disposable {
+  private readonly open = new Map<string, OpenDocument>();
+  private readonly changes = new vscode.EventEmitter<vscode.Uri>();
+
+  readonly onDidChange = this.changes.event;
+
+  constructor(private readonly connection: Connection) {}
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const { part, failure } = this.open.get(uri.toString()) ?? (await this.load(uri));
+    const { text, state } = part;
+    const footer =
+      state.kind === 'full'
+        ? `Too large for one document. It continues in ${partUri(uri, state.nextOffset).toString()}`
+        : failure;
+    return footer === undefined ? text : `${text}${text.endsWith('\n') ? '' : '\n'}[${footer}]`;
+  }
+
+  /** The way to the other parts, above the text so that line numbers stay the transcript's. */
+  provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
+    const state = this.open.get(uri.toString())?.part.state;
+    const commands: vscode.Command[] = [];
+    if (parseAddress(uri).offset > 0) {
+      commands.push({ title: 'First part', command: 'vscode.open', arguments: [partUri(uri, 0)] });
+    }
+    if (state?.kind === 'full') {
+      commands.push(
+        { title: 'Next part', command: 'vscode.open', arguments: [partUri(uri, state.nextOffset)] },
+        { title: 'End of the transcript', command: OPEN_LAST_PART, arguments: [uri] },
+      );
+    }
+    return commands.map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command));
+  }
+
+  forget(uri: vscode.Uri): void {
+    this.open.get(uri.toString())?.closed.abort();
+    this.open.delete(uri.toString());
+  }
+
+  dispose(): void {
+    for (const { closed } of this.open.values()) closed.abort();
+    this.open.clear();
+    this.changes.dispose();
+  }
+
+  private async load(uri: vscode.Uri): Promise<OpenDocument> {
+    const { job, offset } = parseAddress(uri);
+    const document = { part: new TranscriptPart(job, offset), closed: new AbortController() };
+    await document.part.advance(await this.connection.engine(), document.closed.signal);
+    this.forget(uri);
+    this.open.set(uri.toString(), document);
+    void this.follow(uri, document);
+    return document;
+  }
+
+  private async follow(uri: vscode.Uri, document: OpenDocument): Promise<void> {
+    const { part } = document;
+    const { signal } = document.closed;
+    while (part.state.kind === 'growing' && document.failure === undefined) {
+      await pause(Math.max(MIN_REFRESH_MS, part.size / REFRESH_BYTES_PER_MS), signal);
+      try {
+        await part.advance(await this.connection.engine(), signal);
+      } catch (error) {
+        document.failure = `No longer following the job: ${oneLine(messageOf(error), FAILURE_CHARS)}`;
+      }
+      if (signal.aborted) return;
+      this.changes.fire(uri);
+    }
+  }
+}
+
+function footerLinks(document: vscode.TextDocument): vscode.DocumentLink[] {
+  const line = document.lineCount - 1;
+  return findAddresses(document.lineAt(line).text).map(
+    ({ startIndex, length, uri }) =>
+      new vscode.DocumentLink(new vscode.Range(line, startIndex, line, startIndex + length), uri),
+  );
+}

@@ -1,0 +1,88 @@
+import * as vscode from 'vscode';
+import { z } from 'zod';
+import { type Configuration, DEFAULT_SETTINGS } from '../engine/settings';
+
+const SYSTEM = process.platform === 'win32' ? 'windows' : process.platform === 'darwin' ? 'osx' : 'linux';
+const TERMINAL_ENV = `terminal.integrated.env.${SYSTEM}`;
+
+// The editor only underlines a wrong value, and hands it over all the same.
+const { shell, jobs, transcripts } = DEFAULT_SETTINGS;
+const variable = z.tuple([
+  z.string().regex(/^[^=\0]+$/),
+  z
+    .string()
+    .regex(/^[^\0]*$/)
+    .nullable(),
+]);
+const jobsSchema = z
+  .object({
+    max: z.int().min(1).catch(jobs.max),
+    stopGraceSeconds: z.number().min(0).max(600).catch(jobs.stopGraceSeconds),
+    unattendedMinutes: z.number().min(0).max(10_080).catch(jobs.unattendedMinutes),
+  })
+  .catch(jobs);
+const transcriptsSchema = z
+  .object({
+    maxMB: z.number().min(1).catch(transcripts.maxMB),
+    totalMB: z.number().min(1).catch(transcripts.totalMB),
+    keepDays: z.number().min(0).catch(transcripts.keepDays),
+    location: z.enum(['workspace', 'storage']).catch(transcripts.location),
+  })
+  .catch(transcripts);
+
+export function workspaceFolders(): string[] {
+  return (vscode.workspace.workspaceFolders ?? [])
+    .filter(({ uri }) => uri.scheme === 'file')
+    .map(({ uri }) => uri.fsPath);
+}
+
+export function readConfiguration(): Configuration {
+  const section = vscode.workspace.getConfiguration('agentExec');
+  return {
+    folders: workspaceFolders(),
+    environment: { ...process.env },
+    settings: {
+      shell: {
+        path: resolvePlaceholders(z.string().catch(shell.path).parse(usersOwn('agentExec.shell.path'))),
+        env: { ...readVariables(TERMINAL_ENV), ...readVariables('agentExec.shell.env') },
+        init: z.string().catch(shell.init).parse(usersOwn('agentExec.shell.init')),
+      },
+      jobs: jobsSchema.parse(section.get('jobs')),
+      transcripts: transcriptsSchema.parse(section.get('transcripts')),
+    },
+  };
+}
+
+export function asksBeforeRunning(): boolean {
+  return usersOwn('agentExec.approval.mode') !== 'never';
+}
+
+export function onDidChangeConfiguration(listener: () => void): vscode.Disposable {
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeWorkspaceFolders(listener),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration('agentExec') || change.affectsConfiguration(TERMINAL_ENV)) listener();
+    }),
+  );
+}
+
+/** Never the workspace's value, since an agent can edit that file. */
+function usersOwn(key: string): unknown {
+  return vscode.workspace.getConfiguration().inspect(key)?.globalValue;
+}
+
+function readVariables(key: string): Record<string, string | null> {
+  const entries = Object.entries(z.record(z.string(), z.unknown()).catch({}).parse(usersOwn(key)));
+  return Object.fromEntries(
+    entries
+      .map((entry) => variable.safeParse(entry).data)
+      .filter((entry) => entry !== undefined)
+      .map(([name, value]) => [name, value && resolvePlaceholders(value)]),
+  );
+}
+
+function resolvePlaceholders(text: string): string {
+  return text.replace(/\$\{(?:env:([^}]+)|workspaceFolder)\}/g, (_placeholder, name: string | undefined) =>
+    name === undefined ? (workspaceFolders()[0] ?? '') : (process.env[name] ?? ''),
+  );
+}

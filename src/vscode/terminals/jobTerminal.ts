@@ -1,0 +1,168 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../common/errors';
+import { Emitter, when } from '../../common/events';
+import { oneLine, plural } from '../../common/format';
+import { isLive } from '../../common/jobState';
+import { type Disposable, DisposableStore, onAbort } from '../../common/lifecycle';
+import type { Engine } from '../../engine/engine';
+import type { JobSummary, TerminalOutput } from '../../engine/results';
+import type { JobList } from '../jobList';
+import { pause } from '../waiting';
+import { withoutReports } from './outputFilter';
+import { ScreenWriter } from './screenWriter';
+
+/** A terminal has no backpressure, so it is fed about 1 MB a second, which it can draw. The engine skips the rest. */
+const CHARS_PER_MS = 1000;
+
+/** About a frame: typing feels immediate, and a chatty program's writes are batched. */
+const MIN_POLL_PAUSE_MS = 15;
+
+/** Room for a batch of parallel calls. Further behind, the person is better served by the newest commands. */
+const MAX_QUEUED = 20;
+
+/** Room for any of the engine's messages, on one line. */
+const FAILURE_CHARS = 300;
+
+/** One of the editor's terminals, showing the jobs that it is given one after another. */
+export class JobTerminal implements vscode.Pseudoterminal, Disposable {
+  private readonly store = new DisposableStore();
+  private readonly writes = this.store.add(new vscode.EventEmitter<string>());
+  private readonly queueChanges = this.store.add(new Emitter());
+  private readonly screen = new ScreenWriter((data) => this.writes.fire(data));
+  private readonly lifetime = new AbortController();
+  private readonly queue: JobSummary[] = [];
+  private skippedCommands = 0;
+  private shown: JobSummary | undefined;
+  private dimensions: vscode.TerminalDimensions | undefined;
+  private hasHinted = false;
+
+  readonly onDidWrite = this.writes.event;
+  readonly terminal: vscode.Terminal;
+
+  constructor(
+    name: string,
+    private readonly engine: Engine,
+    private readonly jobs: JobList,
+  ) {
+    const iconPath = new vscode.ThemeIcon('robot');
+    this.terminal = vscode.window.createTerminal({ name, iconPath, pty: this, isTransient: true });
+  }
+
+  get isClosed(): boolean {
+    return this.lifetime.signal.aborted;
+  }
+
+  enqueue(job: JobSummary): void {
+    this.queue.push(job);
+    if (this.queue.length > MAX_QUEUED) {
+      this.queue.shift();
+      this.skippedCommands++;
+    }
+    this.queueChanges.fire();
+  }
+
+  /** The editor loses what is written before this, so jobs wait in the queue until now. */
+  open(dimensions: vscode.TerminalDimensions | undefined): void {
+    this.dimensions = dimensions ?? this.dimensions;
+    void this.showQueue(this.lifetime.signal);
+  }
+
+  /** The jobs go on. */
+  close(): void {
+    this.lifetime.abort();
+    this.store.dispose();
+  }
+
+  handleInput(input: string): void {
+    const data = withoutReports(input);
+    if (data === '') return;
+    if (!this.shown) return this.hint('no command is running here, so keys are ignored');
+    const refused = (): void => this.hint('this command no longer takes keys');
+    this.engine.type({ job: this.shown.number, data }).then((taken) => taken || refused(), refused);
+  }
+
+  setDimensions(dimensions: vscode.TerminalDimensions): void {
+    this.dimensions = dimensions;
+    this.forwardSize();
+  }
+
+  dispose(): void {
+    this.close();
+    this.terminal.dispose();
+  }
+
+  private async showQueue(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const job = this.queue.shift();
+      if (job) await this.show(job, signal);
+      else await when(() => this.queue.length > 0, [this.queueChanges.event], signal);
+    }
+  }
+
+  private async show(job: JobSummary, signal: AbortSignal): Promise<void> {
+    if (this.skippedCommands > 0) this.screen.remark(`skipped ${plural(this.skippedCommands, 'command')} to keep up`);
+    this.skippedCommands = 0;
+    this.hasHinted = false;
+    this.shown = job;
+    this.screen.begin(job);
+    this.forwardSize();
+    try {
+      await this.showOutput(job, signal);
+      this.screen.end(this.latest(job));
+    } catch (error) {
+      this.screen.abandon(`its output cannot be shown: ${oneLine(messageOf(error), FAILURE_CHARS)}`);
+    }
+    this.shown = undefined;
+    this.hasHinted = false;
+  }
+
+  private async showOutput(job: JobSummary, signal: AbortSignal): Promise<void> {
+    let position = 0;
+    do {
+      const output = await this.nextOutput(job, position);
+      position = output.position;
+      this.screen.output(job, output);
+      const drawingMs = output.data.length / CHARS_PER_MS;
+      await pause(output.ended ? drawingMs : Math.max(MIN_POLL_PAUSE_MS, drawingMs), signal);
+      if (output.ended) return await when(() => !this.isListedAsLive(job), [this.jobs.onDidChange], signal);
+    } while (!signal.aborted && !this.mustGiveWay(job));
+  }
+
+  private async nextOutput(job: JobSummary, position: number): Promise<TerminalOutput> {
+    const watch = new AbortController();
+    const closing = onAbort(this.lifetime.signal, () => watch.abort());
+    const events = [this.queueChanges.event, this.jobs.onDidChange];
+    void when(() => this.mustGiveWay(job), events, watch.signal).then(() => watch.abort());
+    try {
+      return await this.engine.watchTerminal({ job: job.number, position }, watch.signal);
+    } finally {
+      closing.dispose();
+      watch.abort();
+    }
+  }
+
+  private mustGiveWay(job: JobSummary): boolean {
+    return this.queue.length > 0 && this.isListedAsLive(job) && !this.latest(job).inCall;
+  }
+
+  private isListedAsLive(job: JobSummary): boolean {
+    const listed = this.jobs.get(job.number);
+    return listed !== undefined && isLive(listed.state);
+  }
+
+  private latest(job: JobSummary): JobSummary {
+    return this.jobs.get(job.number) ?? job;
+  }
+
+  private forwardSize(): void {
+    if (!this.shown?.interactive || !this.dimensions) return;
+    const { columns, rows } = this.dimensions;
+    // A job that has gone needs no size, and its watch reports any other failure.
+    this.engine.resize({ job: this.shown.number, size: { columns, rows } }).catch(() => undefined);
+  }
+
+  private hint(text: string): void {
+    if (!this.hasHinted) this.screen.remark(text);
+    this.hasHinted = true;
+  }
+}

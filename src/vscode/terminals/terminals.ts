@@ -1,0 +1,85 @@
+import * as vscode from 'vscode';
+import { type Disposable, DisposableStore } from '../../common/lifecycle';
+import type { Engine } from '../../engine/engine';
+import type { JobSummary } from '../../engine/results';
+import type { JobList } from '../jobList';
+import { plainLabel } from '../safeText';
+import { JobTerminal } from './jobTerminal';
+
+/** About what a terminal's tab has room for. */
+const NAME_CHARS = 30;
+
+/** A terminal for each caller that runs a command, and one for each job that someone asks to see. */
+export class Terminals implements Disposable {
+  private readonly ofCallers = new Map<string, JobTerminal>();
+  private readonly ofJobs = new Map<number, JobTerminal>();
+  private readonly subscriptions = new DisposableStore();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly jobs: JobList,
+  ) {
+    const since = Date.now();
+    this.subscriptions.add(
+      jobs.onDidChange(({ added, removed }) => {
+        // Jobs from before this window are not played again.
+        for (const job of added) if (job.startedAt >= since) this.showToCaller(job);
+        for (const number of removed) {
+          this.ofJobs.get(number)?.dispose();
+          this.ofJobs.delete(number);
+        }
+      }),
+    );
+    this.subscriptions.add(vscode.window.onDidCloseTerminal((terminal) => this.forget(terminal)));
+  }
+
+  /** Leave the focus alone unless the person asked for this terminal. */
+  showJob(job: JobSummary, { preserveFocus = false } = {}): void {
+    let own = this.ofJobs.get(job.number);
+    if (!own || own.isClosed) {
+      own = this.create(`Job ${job.number}: ${plainLabel(job.name ?? job.command, NAME_CHARS)}`);
+      own.enqueue(job);
+      this.ofJobs.set(job.number, own);
+    }
+    own.terminal.show(preserveFocus);
+  }
+
+  owns(terminal: vscode.Terminal): boolean {
+    return this.all().some((own) => own.terminal === terminal);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    for (const own of this.all()) own.dispose();
+  }
+
+  private showToCaller(job: JobSummary): void {
+    let own = this.ofCallers.get(job.caller.id);
+    if (!own || own.isClosed) {
+      own = this.create(`Agent Exec: ${plainLabel(job.caller.label, NAME_CHARS)}`);
+      own.terminal.show(true);
+      this.ofCallers.set(job.caller.id, own);
+    }
+    own.enqueue(job);
+  }
+
+  private create(name: string): JobTerminal {
+    return new JobTerminal(name, this.engine, this.jobs);
+  }
+
+  private all(): JobTerminal[] {
+    return [...this.ofCallers.values(), ...this.ofJobs.values()];
+  }
+
+  private forget(terminal: vscode.Terminal): void {
+    const maps: Map<unknown, JobTerminal>[] = [this.ofCallers, this.ofJobs];
+    for (const map of maps) {
+      for (const [key, own] of map) {
+        if (own.terminal !== terminal) continue;
+        // The editor does not close a pseudoterminal that it never opened.
+        own.close();
+        map.delete(key);
+      }
+    }
+  }
+}
