@@ -4,7 +4,7 @@ import { findAddresses } from '../documents/addresses';
 import type { Terminals } from './terminals';
 
 export function registerTerminalLinks(terminals: Terminals): vscode.Disposable {
-  return vscode.window.registerTerminalLinkProvider<vscode.TerminalLink & { uri: vscode.Uri }>({
+  const provider: vscode.TerminalLinkProvider<vscode.TerminalLink & { uri: vscode.Uri }> = {
     provideTerminalLinks: ({ terminal, line }) =>
       terminals.owns(terminal) ? findAddresses(line).map((link) => ({ ...link, tooltip: 'Open transcript' })) : [],
     async handleTerminalLink({ uri }) {
@@ -14,5 +14,6 @@ export function registerTerminalLinks(terminals: Terminals): vscode.Disposable {
         void vscode.window.showErrorMessage(messageOf(error));
       }
     },
-  });
+  };
+  return vscode.window.registerTerminalLinkProvider(provider);
 }
