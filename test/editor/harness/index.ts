@@ -122,7 +122,7 @@ export class Editor extends Caller {
 
   /** Browser only. Waits for a confirmation or any other dialog: start the call, answer this, then await the call. */
   confirmation(): Promise<Confirmation> {
-    return readConfirmation(this.page);
+    return readConfirmation(this.page, (command) => this.executeCommand(command));
   }
 
   /** Browser only. Whether one is showing now. */

@@ -10,6 +10,7 @@ export interface Confirmation {
   /** Title, message and buttons, as the person reads them. */
   text: string;
   element: Locator;
+  /** Allows this one call, so that the next one asks again. */
   allow(): Promise<void>;
   skip(): Promise<void>;
   press(label: string | RegExp): Promise<void>;
@@ -22,23 +23,26 @@ export function confirmations(page: Page): Locator {
   return page.locator(Object.values(CONFIRMATIONS).join(', ')).filter({ visible: true });
 }
 
-export async function readConfirmation(page: Page): Promise<Confirmation> {
+export async function readConfirmation(page: Page, run: (command: string) => Promise<unknown>): Promise<Confirmation> {
   await confirmations(page).first().waitFor();
   // A dialog covers the chat, so it has to be answered first.
   const kind = (await page.locator(CONFIRMATIONS.modal).isVisible()) ? 'modal' : 'inline';
   const element = page.locator(CONFIRMATIONS[kind]).filter({ visible: true }).first();
-  const press = async (label: string | RegExp) => {
-    const button = element.locator('.monaco-button').filter({ hasText: label }).first();
-    const pressed = await button.elementHandle();
-    await button.click();
-    await pressed?.waitForElementState('hidden');
+  const buttons = element.locator('.monaco-button');
+  const answer = async (act: () => Promise<unknown>) => {
+    // A handle, since the locator would move on to the next confirmation.
+    const button = await buttons.first().elementHandle();
+    await act();
+    await button?.waitForElementState('hidden');
   };
+  const press = (label: string | RegExp) => answer(() => buttons.filter({ hasText: label }).first().click());
   return {
     kind,
     element,
     text: plain(await element.innerText()),
     press,
-    allow: () => press(/^(Allow|Yes)/),
+    // The inline button is "Allow in this Session". Its keyboard command allows once.
+    allow: () => (kind === 'modal' ? press(/^(Allow|Yes)/) : answer(() => run('workbench.action.chat.acceptTool'))),
     skip: () => press(/^(Skip|Cancel|No)/),
   };
 }
