@@ -1,0 +1,26 @@
+import { defineConfig } from 'vitest/config';
+
+// Desktop VS Code has no page for a browser test to drive.
+const editorFolders = process.env.AGENT_EXEC_TEST_EDITOR_KIND === 'desktop' ? 'api' : '{api,browser}';
+
+// Timeouts only end a test that hangs, so they leave room for a loaded machine.
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
+      { test: { name: 'engine', include: ['test/engine/**/*.test.ts'], testTimeout: 90_000, hookTimeout: 60_000 } },
+      {
+        test: {
+          name: 'editor',
+          include: [`test/editor/${editorFolders}/*.test.ts`],
+          testTimeout: 120_000,
+          hookTimeout: 240_000,
+          // An editor and its browser need both cores.
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+        },
+      },
+    ],
+  },
+});
