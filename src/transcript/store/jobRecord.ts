@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { codeOf } from '../../common/errors';
+import { headOf } from '../../common/format';
+import type { EndState } from '../../common/jobState';
+
+/** What outlives the engine. Anyone may have written it: its text is for showing, never for opening or running. */
+export interface JobRecord {
+  number: number;
+  caller: { id: string; label: string };
+  /** The id of the engine that ran it. */
+  engine: string;
+  name?: string;
+  description?: string;
+  command: string;
+  stdin?: string;
+  cwd: string;
+  interactive: boolean;
+  background: boolean;
+  startedAt: number;
+  endedAt?: number;
+  state: EndState | { kind: 'running' };
+  /** The caller has been told of its end. */
+  reported: boolean;
+}
+
+const FILE_NAME = 'record.json';
+const VERSION = 1;
+
+/** As much as the longest command. Input has no limit of its own, and is kept only to be shown. */
+const MAX_STDIN_CHARS = 1024 * 1024;
+
+/** Holds the longest command and input with every character escaped, and keeps a planted file from filling memory. */
+const MAX_RECORD_BYTES = 16 * 1024 * 1024;
+
+/** Up to the last moment that a `Date` can hold. */
+const time = z.number().min(0).max(8.64e15);
+
+/** It goes into a status line as it is. */
+const signal = z.string().regex(/^[\w+ -]{1,24}$/);
+
+const recordSchema: z.ZodType<JobRecord> = z.object({
+  number: z.int().positive(),
+  caller: z.object({ id: z.string(), label: z.string() }),
+  engine: z.string(),
+  name: z.string().optional(),
+  description: z.string().optional(),
+  command: z.string(),
+  stdin: z.string().optional(),
+  cwd: z.string(),
+  interactive: z.boolean(),
+  background: z.boolean(),
+  startedAt: time,
+  endedAt: time.optional(),
+  state: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('running') }),
+    z.object({ kind: z.literal('exited'), code: z.int(), signal: signal.optional() }),
+    z.object({ kind: z.literal('timedOut'), limit: z.enum(['timeout', 'unattended']) }),
+    z.object({ kind: z.literal('stopped'), by: z.enum(['agent', 'person', 'cancelled', 'closed']) }),
+    z.object({ kind: z.literal('lost') }),
+  ]),
+  reported: z.boolean(),
+});
+
+const versionSchema = z.object({ version: z.literal(VERSION) });
+
+/** A rename replaces a planted link instead of writing through it, and no reader sees half a record. */
+export function writeRecord(directory: string, record: JobRecord): void {
+  const stdin = record.stdin && headOf(record.stdin, MAX_STDIN_CHARS);
+  const draft = path.join(directory, `${randomUUID()}.tmp`);
+  try {
+    writeFileSync(draft, JSON.stringify({ version: VERSION, ...record, stdin }), { flag: 'wx', mode: 0o600 });
+    renameSync(draft, path.join(directory, FILE_NAME));
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** `foreign` is a record that is damaged, another job's or in a newer format. */
+export function readRecord(directory: string, job: number): JobRecord | 'missing' | 'foreign' {
+  try {
+    const stored: unknown = JSON.parse(readSmallFile(path.join(directory, FILE_NAME)));
+    versionSchema.parse(stored);
+    const record = recordSchema.parse(stored);
+    return record.number === job ? record : 'foreign';
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? 'missing' : 'foreign';
+  }
+}
+
+function readSmallFile(file: string): string {
+  // Windows has neither flag. Elsewhere they cover a link or a pipe that arrives after this check.
+  if (!lstatSync(file).isFile()) throw new Error(`${file} is not a file`);
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    if (fstatSync(descriptor).size > MAX_RECORD_BYTES) throw new Error(`${file} is too large`);
+    return readFileSync(descriptor, 'utf8');
+  } finally {
+    closeSync(descriptor);
+  }
+}
