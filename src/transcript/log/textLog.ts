@@ -1,0 +1,104 @@
+import type { TranscriptFolder } from '../types';
+import { NEWLINE, NO_BYTES, type Position, START, advance } from './bytes';
+import { readPart, segmentName, sizeOf } from './files';
+
+/** Larger means fewer files, but more memory per live job and a longer scan to reach a line. */
+export const MAX_SEGMENT_BYTES = 512 * 1024;
+
+export const DROPPED = 'dropped, past transcripts.maxMB';
+export const DELETED = 'not saved: files were deleted or damaged';
+
+export interface Segment {
+  readonly start: Position;
+  end: Position;
+  /** Starts with the segment's text, and may have room to spare. */
+  memory?: Buffer;
+  /** How much of it is in its file. Undefined while there is no file. */
+  saved?: number;
+}
+
+export function lengthOf(segment: Segment): number {
+  return segment.end.offset - segment.start.offset;
+}
+
+/** Committed text, as ordered segments in memory or in files. Where two do not meet, the text is gone. */
+export class TextLog {
+  segments: Segment[] = [];
+  end: Position = START;
+  endsMidLine = false;
+  binary = false;
+  /** Why text is gone. */
+  readonly losses = new Set<string>();
+
+  constructor(readonly folder: TranscriptFolder) {}
+
+  get storedBytes(): number {
+    return this.segments.reduce((sum, segment) => sum + (segment.saved ?? 0), 0);
+  }
+
+  /** From `offset` to the end of its segment at most. Valid until the next write. */
+  read(offset: number, maxBytes: number): Buffer {
+    const segment = this.segmentAfter(offset);
+    if (!segment || segment.start.offset > offset) return NO_BYTES;
+    const from = offset - segment.start.offset;
+    const length = Math.min(maxBytes, segment.end.offset - offset);
+    if (segment.memory) return segment.memory.subarray(from, from + length);
+    const bytes = readPart(this.folder.existing(), segmentName(segment.start), from, length);
+    if (bytes.length === length) return bytes;
+    this.lose(segment, DELETED);
+    return NO_BYTES;
+  }
+
+  /** The segment that holds `offset`, or else the next one. */
+  segmentAfter(offset: number): Segment | undefined {
+    return this.segments.find((segment) => segment.end.offset > offset);
+  }
+
+  /** Where line `line` starts, or the first place after that which is still there. */
+  seek(line: number): Position {
+    const segment = this.segments.find(({ end }) => end.line >= line);
+    if (!segment) return this.end;
+    if (segment.start.line >= line) return segment.start;
+    const bytes = this.read(segment.start.offset, Infinity);
+    if (!this.segments.includes(segment)) return this.seek(line);
+    return seekWithin(bytes, segment.start, line);
+  }
+
+  /** Notices files that have gone, so that what is in memory is saved again and the rest is reported. */
+  checkFiles(): void {
+    const path = this.folder.existing();
+    for (const segment of this.segments) {
+      if (segment.saved === undefined || (sizeOf(path, segmentName(segment.start)) ?? -1) >= segment.saved) continue;
+      segment.saved = undefined;
+      if (!segment.memory) this.lose(segment, DELETED);
+    }
+  }
+
+  lose(segment: Segment, cause: string): void {
+    this.segments = this.segments.filter((other) => other !== segment);
+    this.losses.add(cause);
+  }
+
+  gaps(): { start: Position; end: Position }[] {
+    const resumptions = [...this.segments.map(({ start }) => start), this.end];
+    return resumptions
+      .map((end, index) => ({ start: this.segments[index - 1]?.end ?? START, end }))
+      .filter(({ start, end }) => start.offset < end.offset);
+  }
+}
+
+/** Counting a stretch of this size in bulk is about as quick as looking at a few dozen bytes one by one. */
+const SEEK_STEP_BYTES = 4096;
+
+export function seekWithin(bytes: Buffer, start: Position, line: number): Position {
+  let at = start;
+  let index = 0;
+  for (; index < bytes.length; index += SEEK_STEP_BYTES) {
+    const next = advance(at, bytes.subarray(index, index + SEEK_STEP_BYTES));
+    if (next.line >= line) break;
+    at = next;
+  }
+  let reached = at.line;
+  while (reached < line && index < bytes.length) if (bytes[index++] === NEWLINE) reached++;
+  return { offset: start.offset + Math.min(index, bytes.length), line: reached };
+}

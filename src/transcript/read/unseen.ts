@@ -1,0 +1,50 @@
+import { type Position, START } from '../log/bytes';
+import { type ErrorLine, ErrorScanner, thinErrors } from './errorScanner';
+import { type Stretch, headLines } from './overview';
+import type { Snapshot } from './snapshot';
+
+/** How far the caller has read, and the errors on either side of that place. */
+export class UnseenCursor {
+  private from: Position = START;
+  private sent: readonly string[] = [];
+  private sentScreen = false;
+  private seenErrors: ErrorLine[] = [];
+  private scanner = new ErrorScanner();
+
+  get unseenErrors(): ErrorLine[] {
+    return this.scanner.errors;
+  }
+
+  get allErrors(): ErrorLine[] {
+    return [...this.seenErrors, ...this.scanner.errors];
+  }
+
+  noteCommit(text: Buffer, start: Position, startsMidLine: boolean): void {
+    this.scanner.scan(text, start, startsMidLine);
+  }
+
+  stretch(snapshot: Snapshot): Stretch {
+    return { snapshot, from: this.from, sent: this.sent };
+  }
+
+  hasUnseen(snapshot: Snapshot): boolean {
+    const { lines, complete } = headLines(this.stretch(snapshot), 0);
+    return !complete || lines.length > 0;
+  }
+
+  /** Gives what is unseen and moves past it. `tail` is the snapshot's own. */
+  take(snapshot: Snapshot, tail: string, fullScreen: boolean): Stretch {
+    const stretch = this.stretch(snapshot);
+    // A screen's changed rows mean little without the others.
+    if ((fullScreen || this.sentScreen) && this.hasUnseen(snapshot)) {
+      stretch.sent = this.sentScreen ? [] : this.sent.slice(0, snapshot.committed.line - this.from.line);
+    }
+    this.from = snapshot.committed;
+    this.sent = tail === '' ? [] : tail.replace(/\n$/, '').split('\n');
+    this.sentScreen = fullScreen;
+    if (this.scanner.errors.length > 0) this.seenErrors = thinErrors(this.allErrors);
+    // A fresh one, so that a watcher's error is not taken for a repeat the next time round.
+    this.scanner = new ErrorScanner();
+    return stretch;
+  }
+}

@@ -1,0 +1,100 @@
+import type { Disposable } from '../common/lifecycle';
+import type { TerminalSize } from '../common/terminalSize';
+import { CleanText } from './cleanText';
+import type { Position } from './log/bytes';
+import { LogWriter } from './log/logWriter';
+import type { TextLog } from './log/textLog';
+
+/** The most output that a crash can lose, against the cost of a write for every line of a chatty job. */
+const SAVE_DELAY_MS = 100;
+/** An ended job's result is usually taken at once, and should not depend on files that may have just gone. */
+const RELEASE_DELAY_MS = 5000;
+
+export interface RecorderListener {
+  onCommit(text: Buffer, start: Position, startsMidLine: boolean): void;
+  onFilesMade(): void;
+}
+
+/** The writing side of a transcript: raw bytes in, clean text into the log and, in good time, onto disk. */
+export class Recorder implements Disposable {
+  private readonly writer: LogWriter;
+  private cleaner: CleanText | undefined;
+  private cachedTail: string | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly log: TextLog,
+    size: TerminalSize,
+    maxBytes: number,
+    listener: RecorderListener,
+  ) {
+    this.writer = new LogWriter(log, maxBytes, () => listener.onFilesMade());
+    this.cleaner = new CleanText(size, (text) => {
+      listener.onCommit(text, log.end, log.endsMidLine);
+      this.writer.append(text);
+    });
+  }
+
+  get live(): boolean {
+    return this.cleaner !== undefined;
+  }
+
+  get fullScreen(): boolean {
+    return this.cleaner?.fullScreen ?? false;
+  }
+
+  get failure(): string | undefined {
+    return this.writer.failure;
+  }
+
+  /** The text after the log's end, which may still be redrawn. */
+  get tail(): string {
+    return (this.cachedTail ??= this.cleaner?.tail().join('\n') ?? '');
+  }
+
+  write(bytes: Buffer): void {
+    this.cleaner?.write(bytes);
+    this.noteChange();
+  }
+
+  resize(size: TerminalSize): void {
+    this.cleaner?.resize(size);
+    this.noteChange();
+  }
+
+  finish(): void {
+    this.cleaner?.finish();
+    this.noteChange();
+    this.cleaner = undefined;
+    this.cachedTail = '';
+    this.save();
+  }
+
+  persist(): void {
+    // An ended transcript is saved once: its files may since have been cleared away on purpose.
+    if (!this.live && this.writer.persistent) return;
+    this.writer.persistent = true;
+    this.save();
+  }
+
+  releaseIfEnded(): void {
+    if (!this.live) this.writer.release();
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+  }
+
+  private noteChange(): void {
+    this.cachedTail = undefined;
+    this.log.binary ||= this.cleaner?.binary ?? false;
+    if (this.writer.persistent) this.timer ??= setTimeout(() => this.save(), SAVE_DELAY_MS).unref();
+  }
+
+  private save(): void {
+    if (!this.writer.persistent) return;
+    clearTimeout(this.timer);
+    this.timer = this.live ? undefined : setTimeout(() => this.writer.release(), RELEASE_DELAY_MS).unref();
+    this.writer.save(this.tail);
+  }
+}

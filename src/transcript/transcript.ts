@@ -1,0 +1,202 @@
+import { Emitter, type Event, when } from '../common/events';
+import type { Disposable } from '../common/lifecycle';
+import type { TerminalSize } from '../common/terminalSize';
+import { START } from './log/bytes';
+import { openLog } from './log/openLog';
+import { TextLog } from './log/textLog';
+import { type ErrorLine, ErrorScanner } from './read/errorScanner';
+import { conditionNotes } from './read/notes';
+import { type Stretch, showClipped, showWhole, wasSent } from './read/overview';
+import { type Page, readCommitted, readOffset } from './read/pages';
+import { Pattern } from './read/pattern';
+import { OVERLAP_BYTES, blocksOf, matchesOf, matchingPart } from './read/search';
+import { selectLines } from './read/select';
+import { Snapshot } from './read/snapshot';
+import { UnseenCursor } from './read/unseen';
+import { Recorder } from './recorder';
+import type { Excerpt, Selector, TranscriptFolder } from './types';
+
+/** How much of a long line `match` gives back: more than a note quotes. */
+const MATCH_WIDTH = 400;
+
+export interface TranscriptOptions {
+  size: TerminalSize;
+  maxBytes: number;
+  folder: TranscriptFolder;
+}
+
+/** One job's clean text, and every way of reading it. */
+export class Transcript implements Disposable {
+  private readonly changed = new Emitter();
+  private readonly persisted = new Emitter();
+  readonly onChange: Event<void> = this.changed.event;
+  /** Files were first made, or made again after the folder was deleted. */
+  readonly onPersist: Event<void> = this.persisted.event;
+
+  private readonly folder: TranscriptFolder;
+  private readonly cursor = new UnseenCursor();
+  /** Absent from a transcript that was opened from its files. */
+  private readonly recorder: Recorder | undefined;
+  private loadedLog: TextLog | undefined;
+  private changes = 0;
+
+  /** Given only a folder, it is the ended transcript that was saved there. */
+  constructor(options: TranscriptOptions | Pick<TranscriptOptions, 'folder'>) {
+    this.folder = options.folder;
+    if (!('size' in options)) return;
+    this.loadedLog = new TextLog(options.folder);
+    this.recorder = new Recorder(this.loadedLog, options.size, options.maxBytes, {
+      onCommit: (text, start, startsMidLine) => this.cursor.noteCommit(text, start, startsMidLine),
+      onFilesMade: () => this.persisted.fire(),
+    });
+  }
+
+  /** Touches no file until it is first read. What is missing or damaged becomes a note. */
+  static open(folder: TranscriptFolder): Transcript {
+    return new Transcript({ folder });
+  }
+
+  get revision(): number {
+    return this.changes;
+  }
+
+  get lines(): number {
+    return this.snapshot().lines;
+  }
+
+  get bytes(): number {
+    return this.snapshot().end.offset;
+  }
+
+  get storedBytes(): number {
+    return this.log.storedBytes;
+  }
+
+  get fullScreen(): boolean {
+    return this.recorder?.fullScreen ?? false;
+  }
+
+  get hasUnseen(): boolean {
+    return this.cursor.hasUnseen(this.snapshot());
+  }
+
+  write(bytes: Buffer): void {
+    this.change((recorder) => recorder.write(bytes));
+  }
+
+  resize(size: TerminalSize): void {
+    this.change((recorder) => recorder.resize(size));
+  }
+
+  finish(): void {
+    this.change((recorder) => recorder.finish());
+  }
+
+  /** Keeps it on disk from now on. That also starts by itself once it is large, or has been clipped. */
+  persist(): void {
+    this.recorder?.persist();
+  }
+
+  /** What the caller has not seen. The cursor moves before this returns, so racing takers get each line once. */
+  async takeUnseen(budget: number, documentUri: string): Promise<Excerpt> {
+    const errors = this.cursor.unseenErrors;
+    const stretch = this.cursor.take(this.snapshot(), this.tail, this.fullScreen);
+    const excerpt = this.overview(stretch, errors, budget, documentUri);
+    // Now, because a caller that takes the last output has no more need of the copy in memory.
+    this.recorder?.releaseIfEnded();
+    return excerpt;
+  }
+
+  /** The first line, unseen at the time of the call, that matches. Undefined on abort or if it ends without one. */
+  async match(source: string, signal: AbortSignal): Promise<string | undefined> {
+    const pattern = new Pattern('until', source);
+    const unseen = this.cursor.stretch(this.snapshot());
+    try {
+      for (let from = unseen.from; !signal.aborted; ) {
+        const [snapshot, revision, live] = [this.snapshot(), this.changes, this.recorder?.live];
+        for await (const match of matchesOf(pattern, blocksOf(snapshot, from, signal))) {
+          if (!wasSent(unseen, match.number, match.text)) return matchingPart(match, MATCH_WIDTH).text;
+        }
+        if (!live) break;
+        const { offset, line } = snapshot.committed;
+        from = { offset: snapshot.startsLine(offset) ? offset : Math.max(from.offset, offset - OVERLAP_BYTES), line };
+        await when(() => this.changes !== revision, [this.onChange], signal);
+      }
+      return undefined;
+    } finally {
+      pattern.dispose();
+    }
+  }
+
+  async read(selector: Selector, budget: number, documentUri: string, signal?: AbortSignal): Promise<Excerpt> {
+    const snapshot = this.snapshot();
+    const conditions = (): string[] => this.conditions();
+    if (selector.offset !== undefined) return readOffset(snapshot, selector.offset, budget, conditions);
+    if ((selector.grep ?? selector.fromLine ?? selector.lines) !== undefined) {
+      return selectLines(snapshot, selector, budget, conditions, signal);
+    }
+    return this.overview({ snapshot, from: START, sent: [] }, this.cursor.allErrors, budget, documentUri, signal);
+  }
+
+  page(offset: number, maxBytes: number): Page {
+    const page = readCommitted(this.snapshot(), offset, maxBytes, () => [...this.log.losses].join('; '));
+    return { ...page, tail: page.more ? '' : this.tail, revision: this.changes };
+  }
+
+  dispose(): void {
+    this.finish();
+    this.recorder?.dispose();
+    this.changed.dispose();
+    this.persisted.dispose();
+  }
+
+  private get log(): TextLog {
+    return (this.loadedLog ??= openLog(this.folder));
+  }
+
+  private get tail(): string {
+    return this.recorder?.tail ?? '';
+  }
+
+  private snapshot(): Snapshot {
+    return new Snapshot(this.log, this.tail);
+  }
+
+  private conditions(): string[] {
+    return conditionNotes(this.log, this.recorder?.failure);
+  }
+
+  private change(apply: (recorder: Recorder) => void): void {
+    if (!this.recorder?.live) return;
+    apply(this.recorder);
+    this.changes++;
+    this.changed.fire();
+  }
+
+  /** Synchronous for a transcript recorded here, whose errors were noted as they went by. */
+  private async overview(
+    stretch: Stretch,
+    noted: ErrorLine[],
+    budget: number,
+    documentUri: string,
+    signal?: AbortSignal,
+  ): Promise<Excerpt> {
+    const whole = showWhole(stretch, budget, this.conditions());
+    if (whole) return whole;
+
+    const { snapshot } = stretch;
+    const scanner = new ErrorScanner();
+    if (this.recorder) {
+      this.recorder.persist();
+      scanner.scan(Buffer.from(this.tail), snapshot.committed, this.log.endsMidLine);
+    } else {
+      for await (const { bytes, start, startsMidLine } of blocksOf(snapshot, stretch.from, signal)) {
+        scanner.scan(bytes, start, startsMidLine);
+      }
+    }
+    this.log.checkFiles();
+    const errors = [...noted, ...scanner.errors];
+    const intact = this.log.gaps().length === 0;
+    return showClipped(stretch, { budget, documentUri, errors, intact, conditions: this.conditions() });
+  }
+}
