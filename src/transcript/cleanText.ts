@@ -103,12 +103,16 @@ export class CleanText {
     if (isOdd(code)) {
       const verdict = this.density.add(code, this.bytesRead);
       if (verdict === 'binary') return this.enterBinary();
-      if (verdict === 'first') {
-        const { position, lineBytes } = this.buffer;
-        this.burstStart = lineBytes < MIN_TEXT_BESIDE_BINARY ? position - lineBytes : position;
-      }
+      if (verdict === 'first') this.burstStart = this.endOfText();
     }
     this.parser.push(code === MALFORMED ? 0xfffd : code);
+  }
+
+  private endOfText(): number {
+    // Rows being redrawn have no position yet, and a few characters of noise are better than losing them.
+    if (!this.interpreter.appending) return Infinity;
+    const { position, lineBytes } = this.buffer;
+    return lineBytes < MIN_TEXT_BESIDE_BINARY ? position - lineBytes : position;
   }
 
   private enterBinary(): void {

@@ -12,6 +12,7 @@ const RECOVERY_LINES = 8;
 
 /** Fewer characters than this, next to binary on the same line, are taken as part of it. */
 export const MIN_TEXT_BESIDE_BINARY = 4;
+const LEFTOVER = new RegExp(`^[^\\r\\n]{0,${MIN_TEXT_BESIDE_BINARY - 1}}(?:\\r*\\n|\\r*$)`, 'u');
 
 /** Whether a code point has no place in text or in a terminal's everyday controls. */
 export function isOdd(code: number): boolean {
@@ -28,9 +29,9 @@ export class OddDensity {
     const gap = offset - this.lastOffset;
     this.lastOffset = offset;
     this.score = Math.max(0, this.score - gap);
-    const first = this.score === 0;
-    // A NUL after text is a separator, however short the names between them.
-    if (code !== 0 || gap === 1) this.score += ODD_WEIGHT;
+    const first = this.score === 0 && gap > 2;
+    // A NUL after text is a separator, unless it follows every character, as in UTF-16.
+    if (code !== 0 || gap <= 2) this.score += ODD_WEIGHT;
     if (this.score < BINARY_SCORE) return first ? 'first' : 'more';
     this.score = 0;
     return 'binary';
@@ -58,5 +59,3 @@ export class BinaryRun {
     return String.fromCodePoint(...this.held).replace(LEFTOVER, '');
   }
 }
-
-const LEFTOVER = new RegExp(`^[^\\r\\n]{0,${MIN_TEXT_BESIDE_BINARY - 1}}(?:\\r*\\n|\\r*$)`, 'u');

@@ -42,7 +42,7 @@ export class Interpreter implements SequenceHandler {
 
   control(character: string): void {
     if (this.hidden) return;
-    if (character === '\r') this.returnPending = true;
+    if (character === '\r') this.returnPending = this.screen !== undefined || this.buffer.lineBytes > 0;
     else if (character === '\t') this.print(character);
     else if (character === '\b') this.moveRight(-1);
     // NUL separates records, as from `find -print0`, but after CR it is a network terminal's padding.
@@ -115,7 +115,7 @@ export class Interpreter implements SequenceHandler {
   /** A bare LF returns the carriage too: its writer meant a new line, whatever mode the terminal was left in. */
   private newLine(): void {
     this.justHomed = false;
-    if (this.screen && !this.screen.onLastRow) {
+    if (this.screen && !(this.screen.onLastRow && this.screen.matchesText)) {
       this.edit().lineFeed();
       this.screen.moveToColumn(0);
     } else {
@@ -153,7 +153,7 @@ export class Interpreter implements SequenceHandler {
     const screen = this.edit();
     const { column, row } = screen;
     this.justHomed = false;
-    if (final === 'E' || final === 'F') screen.moveToColumn(0);
+    screen.moveToColumn(final === 'E' || final === 'F' ? 0 : column); // Also cancels a pending wrap.
     switch (final) {
       case 'A':
       case 'F':

@@ -62,8 +62,11 @@ export class LineBuffer {
 
   /** Drops what follows a position, as far as it is not sealed. */
   truncate(position: number): void {
-    this.length = Math.max(this.sealed, Math.min(this.length, position - this.flushed));
-    this.lineStart = this.startOfLine(this.length);
+    let end = Math.max(this.sealed, position - this.flushed);
+    if (end >= this.length) return;
+    while ((this.view.getUint8(end) & 0xc0) === 0x80) end--; // A redraw may have moved a character across it.
+    this.length = end;
+    this.lineStart = this.startOfLine(end);
   }
 
   /** Makes all but the last `count` finished lines final. */

@@ -45,6 +45,12 @@ export class Row {
     return this.cells.join('');
   }
 
+  /** Whether wrapping their joined text would start this row where it starts now. */
+  overflows(above: Row, columns: number): boolean {
+    const [first] = this.cells[0] ?? '';
+    return first !== undefined && above.length + widthAt(first, above.length, columns) > columns;
+  }
+
   put(column: number, character: string, width: number): void {
     while (this.length < column) this.cells.push(' ');
     this.splitAt(column);

@@ -38,6 +38,12 @@ export class Screen {
     return this.index === this.rows.length - 1;
   }
 
+  /** Whether the rows can be rebuilt from their text. Erasing in a wrapped line can leave rows that cannot. */
+  get matchesText(): boolean {
+    const { rows, size } = this;
+    return rows.every((row, index) => index === 0 || !row.wrapped || row.overflows(rows[index - 1]!, size.columns));
+  }
+
   /** How many of the buffer's lines may still be on the screen. */
   get rowsToSpare(): number {
     return this.size.rows - this.rows.length;
@@ -70,9 +76,11 @@ export class Screen {
 
   lineFeed(): void {
     if (this.onLastRow) this.rows.push(new Row());
+    // Readline steps through a wrapped line with LF, which must not break it.
+    const full = this.row.length >= this.size.columns;
     this.index++;
     this.x = this.column;
-    this.row.wrapped = false;
+    this.row.wrapped &&= full;
     this.releaseScrolledRows();
   }
 
