@@ -20,6 +20,7 @@ export interface WindowRequest {
 
 export interface Backend {
   page?: Page;
+  output(): string;
   closeWindow(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -42,7 +43,7 @@ async function openInBrowser(codeServer: string, executablePath: string, request
     }, server.password);
     await page.goto(windowAddress(server.address, request.target));
     // Leaving the page lets the workbench shut its extension host down; a closed tab is a lost connection.
-    return { page, stop, closeWindow: async () => void (await page.goto('about:blank')) };
+    return { page, stop, output: server.output, closeWindow: async () => void (await page.goto('about:blank')) };
   } catch (error) {
     await stop();
     throw error;
@@ -60,8 +61,8 @@ async function openOnDesktop(executable: string, { profile, vsix, target, env }:
     '--skip-welcome',
     '--skip-release-notes',
   ];
-  const { stop } = spawnGroup(executable, [...profile.args, ...flags, target ?? '--new-window'], env);
-  return { stop, closeWindow: stop };
+  const { stop, output } = spawnGroup(executable, [...profile.args, ...flags, target ?? '--new-window'], env);
+  return { stop, output, closeWindow: stop };
 }
 
 export async function openWindow(request: WindowRequest): Promise<Backend> {

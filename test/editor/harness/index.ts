@@ -2,6 +2,7 @@
 // members marked "Browser only" throw on the desktop backend and are for test/editor/browser.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import type * as vscode from 'vscode';
 import type { ToolOutcome } from './agent/extension';
@@ -15,6 +16,9 @@ export type { Confirmation, LaunchOptions, Theme, ToolOutcome };
 
 /** A registered tool that does nothing: the floor under any timing. */
 export const NO_OP_TOOL = 'do_nothing';
+
+/** Twice what the editor gives `deactivate`; only a hung window takes it all. */
+const CLOSE_GRACE_MS = 10_000;
 
 export interface CallOptions {
   /** Cancels the call's token. */
@@ -148,6 +152,8 @@ export class Editor extends Caller {
 
   /** Ends the editor's processes and deletes its folders. */
   async close(): Promise<void> {
+    // Extensions get their chance to deactivate, but a crashed or hung window must not keep the server alive.
+    await Promise.race([this.closeWindow().catch(() => undefined), delay(CLOSE_GRACE_MS, undefined, { ref: false })]);
     await this.backend.stop();
     this.link.close();
     this.scratch.profile.remove();
@@ -169,6 +175,6 @@ export async function launchEditor(options: LaunchOptions = {}): Promise<Editor>
     await backend?.stop();
     link.close();
     scratch.profile.remove();
-    throw error;
+    throw backend ? new Error(`The editor did not come up. It printed:\n${backend.output()}`, { cause: error }) : error;
   }
 }
