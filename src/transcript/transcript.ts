@@ -100,7 +100,7 @@ export class Transcript implements Disposable {
   /** What the caller has not seen. The cursor moves before this returns, so racing takers get each line once. */
   async takeUnseen(budget: number, documentUri: string): Promise<Excerpt> {
     const errors = this.cursor.unseenErrors;
-    const stretch = this.cursor.take(this.snapshot(), this.tail, this.fullScreen);
+    const stretch = this.cursor.take(this.snapshot(), this.tail);
     const excerpt = this.overview(stretch, errors, budget, documentUri);
     // Now, because a caller that takes the last output has no more need of the copy in memory.
     this.recorder?.releaseIfEnded();

@@ -7,7 +7,6 @@ import type { Snapshot } from './snapshot';
 export class UnseenCursor {
   private from: Position = START;
   private sent: readonly string[] = [];
-  private sentScreen = false;
   private seenErrors: ErrorLine[] = [];
   private scanner = new ErrorScanner();
 
@@ -33,15 +32,10 @@ export class UnseenCursor {
   }
 
   /** Gives what is unseen and moves past it. `tail` is the snapshot's own. */
-  take(snapshot: Snapshot, tail: string, fullScreen: boolean): Stretch {
+  take(snapshot: Snapshot, tail: string): Stretch {
     const stretch = this.stretch(snapshot);
-    // A screen's changed rows mean little without the others.
-    if ((fullScreen || this.sentScreen) && this.hasUnseen(snapshot)) {
-      stretch.sent = this.sentScreen ? [] : this.sent.slice(0, snapshot.committed.line - this.from.line);
-    }
     this.from = snapshot.committed;
     this.sent = tail === '' ? [] : tail.replace(/\n$/, '').split('\n');
-    this.sentScreen = fullScreen;
     if (this.scanner.errors.length > 0) this.seenErrors = thinErrors(this.allErrors);
     // A fresh one, so that a watcher's error is not taken for a repeat the next time round.
     this.scanner = new ErrorScanner();

@@ -1,0 +1,17 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+
+/** The absolute path of a program. Relative entries of the search path are passed over: they lead into the workspace. */
+export function findProgram(name: string, searchPath: string | undefined): string | undefined {
+  const directories = [...(searchPath ?? '').split(delimiter), '/usr/bin', '/bin'].filter(isAbsolute);
+  return (isAbsolute(name) ? [name] : directories.map((directory) => join(directory, name))).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

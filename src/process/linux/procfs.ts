@@ -1,0 +1,74 @@
+import { closeSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
+import type { ProcessInfo } from '../system';
+
+// Processes vanish at any moment, so every reader here answers a failure with nothing.
+
+const scratch = Buffer.allocUnsafe(64 * 1024);
+
+/** As latin1. Synchronous, since these files are in memory and a trip through the thread pool costs more. */
+export function readProc(path: string): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(`/proc/${path}`, 'r');
+    let text = '';
+    for (let length; (length = readSync(descriptor, scratch)) > 0; ) text += scratch.toString('latin1', 0, length);
+    return text;
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+export function listProc(path: string): number[] {
+  try {
+    return readdirSync(`/proc/${path}`).map(Number).filter(Number.isInteger);
+  } catch {
+    return [];
+  }
+}
+
+export function descriptorTarget(pid: number, descriptor: number): string | undefined {
+  try {
+    return readlinkSync(`/proc/${pid}/fd/${descriptor}`);
+  } catch {
+    return undefined;
+  }
+}
+
+export interface Stat extends ProcessInfo {
+  state: string;
+  parent: number;
+  group: number;
+  session: number;
+  hasTerminal: boolean;
+  foregroundGroup: number;
+}
+
+/** The kernel reports time to programs in hundredths of a second, whatever its own tick. */
+const MS_PER_TICK = 10;
+
+/** Undefined for a process that is gone, or only waits to be reaped. */
+export function readStat(pid: number): Stat | undefined {
+  const text = readProc(`${pid}/stat`);
+  if (!text) return undefined;
+  const nameEnd = text.lastIndexOf(')');
+  const fields = text.slice(nameEnd + 2).split(' ');
+  // Numbered as in proc(5).
+  const field = (number: number): number => Number(fields[number - 3]);
+  const state = fields[0] ?? 'X';
+  // A process whose first thread has ended reads as a zombie while its other threads run on.
+  if (state === 'X' || (state === 'Z' && field(20) <= 1)) return undefined;
+  return {
+    pid,
+    name: text.slice(text.indexOf('(') + 1, nameEnd),
+    state,
+    parent: field(4),
+    group: field(5),
+    session: field(6),
+    hasTerminal: field(7) !== 0,
+    foregroundGroup: field(8),
+    cpuMs: (field(14) + field(15)) * MS_PER_TICK,
+    started: String(field(22)),
+  };
+}

@@ -1,0 +1,102 @@
+import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
+import { type IPty, spawn } from 'node-pty';
+import { codeOf } from '../common/errors';
+import { Emitter } from '../common/events';
+import type { TerminalSize } from '../common/terminalSize';
+import { InputQueue } from './inputQueue';
+
+export interface PtyOptions {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+  size: TerminalSize;
+}
+
+/** What node-pty's Unix terminal has beyond its typings. */
+type UnixPty = IPty & { fd: number; ptsName: string; destroy(): void; on(event: string, listener: () => void): void };
+
+/** More than the kernel holds for a terminal, so a drain gets all that was written, yet ends under a flood. */
+const DRAIN_BYTES = 256 * 1024;
+const drainBuffer = Buffer.allocUnsafe(16 * 1024);
+
+/** A program on a pseudo-terminal, with node-pty's traps worked around. */
+export class Pty {
+  private readonly data = new Emitter<Buffer>();
+  private readonly terminal: UnixPty;
+  private readonly input = new InputQueue((bytes) => this.writeSome(bytes));
+  private open = true;
+  readonly onData = this.data.event;
+  /** The exit code, or 128 plus the signal, once the program has ended and its output has been read. */
+  readonly exited: Promise<number>;
+
+  constructor({ program, args, cwd, env, size }: PtyOptions) {
+    const options = { cwd, env, cols: size.columns, rows: size.rows, encoding: null };
+    this.terminal = spawn(program, args, options) as UnixPty;
+    // Without a holder of the other side, Node takes the program's exit for the end and drops what is unread.
+    const held = openSync(this.device, constants.O_RDWR | constants.O_NOCTTY);
+    this.terminal.onData((chunk) => this.data.fire(chunk as unknown as Buffer));
+    // node-pty throws a read error at the whole process unless someone else listens for it.
+    this.terminal.on('error', () => this.markClosed());
+    this.exited = new Promise((resolve) =>
+      this.terminal.onExit(({ exitCode, signal }) => {
+        this.markClosed();
+        closeSync(held);
+        resolve(signal ? 128 + signal : exitCode);
+      }),
+    );
+  }
+
+  get pid(): number {
+    return this.terminal.pid;
+  }
+
+  get device(): string {
+    return this.terminal.ptsName;
+  }
+
+  write(bytes: Buffer): Promise<void> {
+    return this.input.push(bytes);
+  }
+
+  /** Delivers, before it returns, everything that programs have written so far. */
+  drain(): void {
+    for (let total = 0; this.open && total < DRAIN_BYTES; ) {
+      let length: number;
+      try {
+        length = readSync(this.terminal.fd, drainBuffer);
+      } catch {
+        return;
+      }
+      if (length === 0) return;
+      total += length;
+      this.data.fire(Buffer.from(drainBuffer.subarray(0, length)));
+    }
+  }
+
+  resize(size: TerminalSize): void {
+    if (this.open) this.terminal.resize(size.columns, size.rows);
+  }
+
+  /** Hangs up, which ends a program that has not chosen to outlive its terminal. */
+  async close(): Promise<void> {
+    if (this.open) this.terminal.destroy();
+    this.markClosed();
+    await this.exited;
+  }
+
+  private markClosed(): void {
+    this.open = false;
+    this.input.dispose();
+  }
+
+  // node-pty's own write spins a core while the program is not reading.
+  private writeSome(bytes: Buffer): number {
+    try {
+      return writeSync(this.terminal.fd, bytes);
+    } catch (error) {
+      if (codeOf(error) === 'EAGAIN') return 0;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+export interface ProcessInfo {
+  pid: number;
+  /** With the pid, what a process is known by: a pid alone may have been given to another. */
+  started: string;
+  name: string;
+  cpuMs: number;
+}
+
+/** The program that a terminal was opened for, and the marks by which its descendants are found. */
+export interface TreeRoot {
+  pid: number;
+  device: string;
+  /** A `NAME=value` in the environment of every descendant that did not clear it. */
+  tag: string;
+}
+
+export type InputState =
+  | { kind: 'busy' }
+  /** There is nothing to ask, or the reader only passes keys on to another terminal. */
+  | { kind: 'unknown' }
+  | {
+      kind: 'reading';
+      /** Blocked in a read, polling the terminal alone, or polling it among other things. */
+      how: 'blocked' | 'polling' | 'amongOthers';
+      /** Changes each time that the reader wakes. */
+      turn: string;
+    };
+
+export interface TerminalModes {
+  canonical: boolean;
+  echo: boolean;
+}
+
+export type StopSignal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGCONT';
+
+/** What is asked of the operating system about processes. */
+export interface System {
+  /** The living processes of a tree, its root too, and with them the `known` ones and their descendants. */
+  tree(root: TreeRoot, known: ProcessInfo[]): Promise<ProcessInfo[]>;
+  /** Those that still run. Far cheaper than `tree`. */
+  living(processes: ProcessInfo[]): Promise<ProcessInfo[]>;
+  inputState(root: TreeRoot): Promise<InputState>;
+  listeningPorts(processes: ProcessInfo[]): Promise<number[]>;
+}
+
+/** Tags are named `AGENT_EXEC_TAG_<engine>`, so that an engine started by a job does not overwrite the job's. */
+export const TAG_PREFIX = 'AGENT_EXEC_TAG_';
+
+/** Adds to `members` every process whose chain of parents leads to one of them. */
+export function addDescendants(members: Set<number>, processes: { pid: number; parent: number }[]): void {
+  for (let size = -1; size !== members.size; ) {
+    size = members.size;
+    for (const { pid, parent } of processes) if (members.has(parent)) members.add(pid);
+  }
+}
+
+/** Signals those that are still the processes they were. */
+export async function signalProcesses(system: System, processes: ProcessInfo[], signal: StopSignal): Promise<void> {
+  for (const { pid } of await system.living(processes)) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // Gone, or another user's. The caller finds out which by looking again.
+    }
+  }
+}

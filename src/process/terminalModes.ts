@@ -1,0 +1,16 @@
+import { execa } from 'execa';
+import type { TerminalModes } from './system';
+
+/** Node cannot read a terminal's settings, so this costs a process. Undefined where there is no `stty`. */
+export async function readTerminalModes(device: string): Promise<TerminalModes | undefined> {
+  const deviceFlag = process.platform === 'linux' ? '-F' : '-f';
+  const env = { PATH: `/bin:/usr/bin:${process.env.PATH}`, LC_ALL: 'C' };
+  const options = { env, extendEnv: false, reject: false, stdin: 'ignore', stderr: 'ignore', timeout: 2000 } as const;
+  const { stdout, failed } = await execa('stty', [deviceFlag, device, '-a'], options);
+  return failed ? undefined : parseTerminalModes(stdout);
+}
+
+export function parseTerminalModes(listing: string): TerminalModes {
+  const flags = listing.split(/[\s;]+/);
+  return { canonical: flags.includes('icanon'), echo: flags.includes('echo') };
+}

@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProcessInfo } from '../process/system';
+import type { Terminal } from './sandbox';
+
+/** How long a killed process may take to go, before it is named as a survivor. */
+const KILL_WAIT_MS = 2000;
+/** Most processes go at once, so looks start close together and spread out to this. */
+const MAX_PAUSE_MS = 100;
+
+/** TERM, then KILL after the grace, until the tree is empty. Gives the processes that would not go. */
+export async function endProcesses(
+  tree: Pick<Terminal, 'processes' | 'signal'>,
+  graceMs: number,
+): Promise<ProcessInfo[]> {
+  const killAt = Date.now() + graceMs;
+  let remaining = await tree.processes();
+  if (graceMs > 0) {
+    // Only once: what a program starts in order to clean up is left to finish within the grace.
+    await tree.signal(remaining, 'SIGTERM');
+    await tree.signal(remaining, 'SIGCONT');
+  }
+  for (let pause = 1; remaining.length > 0; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
+    if (Date.now() > killAt + KILL_WAIT_MS) break;
+    if (Date.now() >= killAt) await tree.signal(remaining, 'SIGKILL');
+    await sleep(pause);
+    remaining = await tree.processes();
+  }
+  return remaining;
+}

@@ -1,0 +1,49 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { findProgram } from '../process/findProgram';
+import { portAccepts } from '../process/loopback';
+import { type System, TAG_PREFIX } from '../process/system';
+import { HostTerminal } from './hostTerminal';
+import { PrivateFolder } from './privateFolder';
+import type { Launch, Sandbox, Terminal } from './sandbox';
+
+export interface HostOptions {
+  /** Letters and digits, different for every engine. */
+  engineId: string;
+  /** The engine's private folder, outside the workspace. */
+  directory: string;
+  system: System;
+}
+
+/** No boundary at all: shells run beside the engine. */
+export class HostSandbox implements Sandbox {
+  constructor(private readonly options: HostOptions) {}
+
+  baseEnvironment(editor: Record<string, string>): Record<string, string> {
+    return editor;
+  }
+
+  async findProgram(name: string, searchPath: string | undefined): Promise<string | undefined> {
+    return findProgram(name, searchPath);
+  }
+
+  async openTerminal(describe: (directory: string) => Launch): Promise<Terminal> {
+    const { engineId, directory, system } = this.options;
+    const id = randomBytes(6).toString('hex');
+    const folder = new PrivateFolder(join(directory, id));
+    try {
+      return new HostTerminal(describe(folder.path), folder, { name: TAG_PREFIX + engineId, value: id }, system);
+    } catch (error) {
+      folder.dispose();
+      throw error;
+    }
+  }
+
+  portAccepts(port: number): Promise<boolean> {
+    return portAccepts(port);
+  }
+
+  async dispose(): Promise<void> {
+    // Each terminal is closed by its shell, and the host holds nothing else.
+  }
+}

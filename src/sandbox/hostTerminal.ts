@@ -1,0 +1,87 @@
+import type { Event } from '../common/events';
+import type { TerminalSize } from '../common/terminalSize';
+import { Pty } from '../process/pty';
+import {
+  type InputState,
+  type ProcessInfo,
+  signalProcesses,
+  type StopSignal,
+  type System,
+  type TerminalModes,
+  type TreeRoot,
+} from '../process/system';
+import { readTerminalModes } from '../process/terminalModes';
+import type { PrivateFolder } from './privateFolder';
+import type { Launch, Terminal } from './sandbox';
+
+export class HostTerminal implements Terminal {
+  private readonly pty: Pty;
+  private readonly root: TreeRoot;
+  /** Once seen, a process stays in the tree, even if it then sheds every mark. */
+  private known: ProcessInfo[] = [];
+  readonly onData: Event<Buffer>;
+  readonly exited: Promise<number>;
+
+  constructor(
+    launch: Launch,
+    private readonly folder: PrivateFolder,
+    tag: { name: string; value: string },
+    private readonly system: System,
+  ) {
+    folder.write(launch.files);
+    this.pty = new Pty({ ...launch, cwd: folder.path, env: { ...launch.env, [tag.name]: tag.value } });
+    this.root = { pid: this.pty.pid, device: this.pty.device, tag: `${tag.name}=${tag.value}` };
+    this.onData = this.pty.onData;
+    this.exited = this.pty.exited;
+  }
+
+  async handOver(files: Record<string, Buffer>): Promise<void> {
+    this.folder.write(files);
+  }
+
+  async collect(name: string): Promise<Buffer | undefined> {
+    return this.folder.read(name);
+  }
+
+  type(bytes: Buffer): Promise<void> {
+    return this.pty.write(bytes);
+  }
+
+  resize(size: TerminalSize): void {
+    this.pty.resize(size);
+  }
+
+  async flush(): Promise<void> {
+    this.pty.drain();
+  }
+
+  async processes(): Promise<ProcessInfo[]> {
+    this.known = await this.system.tree(this.root, this.known);
+    return this.known.filter(({ pid }) => pid !== this.root.pid);
+  }
+
+  living(processes: ProcessInfo[]): Promise<ProcessInfo[]> {
+    return this.system.living(processes);
+  }
+
+  signal(processes: ProcessInfo[], signal: StopSignal): Promise<void> {
+    return signalProcesses(this.system, processes, signal);
+  }
+
+  inputState(): Promise<InputState> {
+    return this.system.inputState(this.root);
+  }
+
+  modes(): Promise<TerminalModes | undefined> {
+    return readTerminalModes(this.root.device);
+  }
+
+  listeningPorts(processes: ProcessInfo[]): Promise<number[]> {
+    return this.system.listeningPorts(processes);
+  }
+
+  async close(): Promise<void> {
+    await this.pty.close();
+    this.folder.dispose();
+  }
+}

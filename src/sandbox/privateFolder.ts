@@ -1,0 +1,38 @@
+import { closeSync, constants, fstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Disposable } from '../common/lifecycle';
+
+/** A shell's whole state. Real ones are under a megabyte. */
+const MAX_COLLECTED_BYTES = 64 * 1024 * 1024;
+
+/** Files passed between the engine and a shell. Commands can write here too, so no link is followed. */
+export class PrivateFolder implements Disposable {
+  constructor(readonly path: string) {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  }
+
+  write(files: Record<string, Buffer | string>): void {
+    for (const [name, content] of Object.entries(files)) {
+      // A new file is also quicker than a truncated one, which ext4 flushes to disk on closing.
+      rmSync(join(this.path, name), { force: true });
+      writeFileSync(join(this.path, name), content, { flag: 'wx', mode: 0o600 });
+    }
+  }
+
+  read(name: string): Buffer | undefined {
+    let descriptor: number | undefined;
+    try {
+      descriptor = openSync(join(this.path, name), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+      const stats = fstatSync(descriptor);
+      return stats.isFile() && stats.size <= MAX_COLLECTED_BYTES ? readFileSync(descriptor) : undefined;
+    } catch {
+      return undefined;
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
+  }
+
+  dispose(): void {
+    rmSync(this.path, { recursive: true, force: true, maxRetries: 2 });
+  }
+}

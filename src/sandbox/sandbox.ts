@@ -1,0 +1,48 @@
+import type { Event } from '../common/events';
+import type { TerminalSize } from '../common/terminalSize';
+import type { InputState, ProcessInfo, StopSignal, TerminalModes } from '../process/system';
+
+/** Where one caller's shells run. Paths, pids and ports are as a command inside sees them. */
+export interface Sandbox {
+  /** What a shell's environment starts from. */
+  baseEnvironment(editor: Record<string, string>): Record<string, string>;
+  findProgram(name: string, searchPath: string | undefined): Promise<string | undefined>;
+  /** `describe` is given the new terminal's private folder, which is where the program starts. */
+  openTerminal(describe: (directory: string) => Launch): Promise<Terminal>;
+  portAccepts(port: number): Promise<boolean>;
+  dispose(): Promise<void>;
+}
+
+export interface Launch {
+  program: string;
+  args: string[];
+  env: Record<string, string>;
+  /** Put in the private folder first. */
+  files: Record<string, string>;
+  size: TerminalSize;
+}
+
+/** A program on a terminal of its own, with all that it started. */
+export interface Terminal {
+  readonly onData: Event<Buffer>;
+  /** The program's exit code. */
+  readonly exited: Promise<number>;
+  /** Puts files in the private folder, replacing any of the same name. */
+  handOver(files: Record<string, Buffer>): Promise<void>;
+  /** Reads a file that the program wrote in the private folder. */
+  collect(name: string): Promise<Buffer | undefined>;
+  type(bytes: Buffer): Promise<void>;
+  resize(size: TerminalSize): void;
+  /** Resolves once all that has been written so far has gone through `onData`. */
+  flush(): Promise<void>;
+  /** Every living process of the tree but the program itself. */
+  processes(): Promise<ProcessInfo[]>;
+  /** Those that still run. Far cheaper than `processes`. */
+  living(processes: ProcessInfo[]): Promise<ProcessInfo[]>;
+  signal(processes: ProcessInfo[], signal: StopSignal): Promise<void>;
+  inputState(): Promise<InputState>;
+  modes(): Promise<TerminalModes | undefined>;
+  listeningPorts(processes: ProcessInfo[]): Promise<number[]>;
+  /** Ends the program and removes the private folder. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,125 @@
+# The functions behind step.bash, for bash 3.2 and later. They share a shell with the commands, so they call
+# everything through `builtin`, depend on no variable but their own, and fork nothing before a command's end.
+
+__ae_dir=$PWD
+__ae_exit_trap='{ \__ae_quiet; \__ae_save; } >/dev/null 2>&1'
+# Under `set -e` a failure is about to end the shell, perhaps through an EXIT trap that is not ours.
+__ae_error_trap='{ [[ $- != *e* ]] || \__ae_save; } >/dev/null 2>&1'
+
+__ae_mark() {
+  builtin printf '\033]7799;%s;%s;%s\007' "$__ae_token" "$1" "$2" >/dev/tty
+}
+
+# Sets __ae_forks to something that changes whenever this shell has started a process.
+__ae_count_forks() {
+  builtin local REPLY
+  if [[ -r /proc/$$/stat ]]; then
+    # The page faults of the children that it has waited for.
+    builtin read -r </proc/$$/stat
+    REPLY=${REPLY##*) }
+    REPLY=${REPLY#* * * * * * * * }
+    REPLY=${REPLY%% *}
+  else
+    { builtin times; builtin printf '\0'; } 1<>"$__ae_dir/scratch"
+    builtin read -r -d '' <"$__ae_dir/scratch"
+    REPLY=${REPLY#*$'\n'}
+  fi
+  __ae_forks="$REPLY ${!:-}"
+}
+
+# Waits for a token on the terminal, then loads the request that was handed over.
+__ae_begin() {
+  builtin local REPLY TMOUT=0
+  while builtin read -r || builtin exit; [[ $REPLY == tidy ]]; do
+    builtin command -p stty sane -ixon noflsh iutf8 2>/dev/null
+  done
+  __ae_token=$REPLY
+  {
+    builtin read -r -d ''; __ae_cwd=$REPLY
+    builtin read -r -d ''; __ae_input=$REPLY
+    builtin read -r -d ''; __ae_command=$REPLY
+  } <"$__ae_dir/request" || builtin exit
+  builtin hash -r
+  OPTIND=1 SECONDS=0
+  __ae_count_forks
+  __ae_forks_before=$__ae_forks
+  __ae_mark start $$
+  builtin cd -- "$__ae_cwd" || __ae_command='__ae_return 1'
+  builtin unset OLDPWD
+}
+
+# Makes the shell safe for the driver's own code again.
+__ae_quiet() {
+  __ae_works=
+  builtin eval __ae_works=1
+  if [[ -z ${__ae_works} ]]; then
+    # Only in POSIX mode does `unset` come before a function of that name.
+    POSIXLY_CORRECT=1
+    unset -f builtin
+    unset POSIXLY_CORRECT
+  fi
+  builtin set +aefuvxCET +o pipefail
+}
+
+__ae_finish() {
+  builtin local REPLY
+  { builtin trap -p EXIT; builtin printf '\0'; } 1<>"$__ae_dir/scratch"
+  builtin read -r -d '' <"$__ae_dir/scratch"
+  # The command has an EXIT trap of its own, and leaving is the way to run it.
+  [[ $REPLY == *__ae_save* ]] || builtin return 1
+
+  __ae_count_forks
+  if [[ $__ae_forks == "$__ae_forks_before" ]]; then
+    __ae_mark end "$__ae_status"
+  else
+    __ae_mark forked "$__ae_status"
+  fi
+}
+
+# Runs after the result has gone, while the model reads it.
+__ae_settle() {
+  builtin jobs
+  builtin disown -a
+  builtin dirs -c
+  __ae_command=
+  __ae_save
+  __ae_mark saved 0
+}
+
+# Appends a snapshot: sections that end in NUL, which no shell value can hold. snapshot.ts reads it.
+__ae_save() {
+  [[ $BASH_SUBSHELL == 0 && ${BASHPID:-$$} == "$$" ]] || builtin return 0
+  {
+    if ((BASH_VERSINFO[0] > 3)); then builtin declare -p; else builtin eval "$__ae_list_variables"; fi
+    builtin printf '\0'; builtin declare -F
+    builtin printf '\0'; builtin declare -f
+    builtin printf '\0'; builtin alias -p
+    builtin printf '\0'; builtin umask
+    builtin printf '\0'; builtin printf '%s\n' "${FUNCNAME[@]}"
+    # What must not reach the next command. If any of it has changed, this shell is replaced.
+    builtin printf '\0'; builtin printf '%s ' "$SHELLOPTS" /dev/fd/*
+    builtin trap -p; builtin enable -n; builtin ulimit -a
+    if ((BASH_VERSINFO[0] > 4)); then builtin printf %s "$BASHOPTS"; else builtin shopt -s; fi
+    builtin printf '\0end\0'
+  } >>"$__ae_dir/state"
+}
+
+# Before version 4, `declare -p` shows attributes only for the variables that it is given by name.
+__ae_list_variables='builtin declare -p'
+for __ae_letter in {A..Z} {a..z} _; do __ae_list_variables+=" \"\${!$__ae_letter@}\""; done
+
+__ae_return() { builtin return "$1"; }
+
+# Saves the state even when the command has replaced our EXIT trap.
+exit() {
+  { __ae_status=$?; builtin set +x; __ae_save; } >/dev/null 2>&1
+  __ae_return "$__ae_status" && builtin :
+  builtin exit "$@"
+}
+
+readonly -f __ae_mark __ae_count_forks __ae_begin __ae_quiet __ae_finish __ae_settle __ae_save __ae_return
+readonly __ae_dir __ae_exit_trap __ae_error_trap
+trap "$__ae_exit_trap" EXIT
+shopt -s expand_aliases
+# Job control gives each background job a process group, so that `kill %1` takes all of it.
+set -m

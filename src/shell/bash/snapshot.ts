@@ -1,0 +1,86 @@
+import { TAG_PREFIX } from '../../process/system';
+import type { Changes, Snapshot } from '../state';
+import { quote, splitStatements } from '../statements';
+
+// Text here is latin1, one character a byte, so that values come back exactly.
+
+/** The driver's variables, and those that describe one shell process or one command. */
+const NOT_CARRIED = new RegExp(
+  `^(__ae_.*|${TAG_PREFIX}.*|_|BASH|BASHOPTS|BASHPID|BASH_(?!ENV$).*|COMP_WORDBREAKS|COPROC.*|DIRSTACK|EPOCHREALTIME|` +
+    'EPOCHSECONDS|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|OLDPWD|OPTIND|PIPESTATUS|POSIXLY_CORRECT|PPID|PWD|S?RANDOM|' +
+    'SECONDS|SHELLOPTS|SHLVL|UID|COLUMNS|LINES)$',
+);
+
+/** Reads the last whole snapshot that `__ae_save` appended. */
+export function parseSnapshot(saved: Buffer): Snapshot | undefined {
+  const sections = saved.toString('latin1').split('\0');
+  const end = sections.lastIndexOf('end');
+  if (end < 7) return undefined;
+  const [variables = '', names = '', bodies = '', aliases = '', umask = '', stack = '', residue = ''] = sections.slice(
+    end - 7,
+  );
+
+  const definitions = new Map([['umask ', `builtin umask ${umask.trim()}`]]);
+  for (const statement of splitStatements(variables)) {
+    const name = /^declare -\S+ (\w+)/.exec(statement)?.[1];
+    if (name && !NOT_CARRIED.test(name)) definitions.set(`variable ${name}`, keepNewlines(statement));
+  }
+  for (const [name, body] of splitFunctions(names, bodies)) {
+    if (!name.startsWith('__ae_')) definitions.set(`function ${name}`, body);
+  }
+  for (const statement of splitStatements(aliases)) {
+    const name = /^alias (?:-- )?([^=]+)=/.exec(statement)?.[1];
+    if (name) definitions.set(`alias ${name}`, `\\builtin ${statement}`);
+  }
+  const hidden = stack.split('\n').flatMap((name) => localsOf(definitions.get(`function ${name}`) ?? ''));
+  return { definitions, hidden, residue };
+}
+
+/** Bash 3 puts a backslash before a value's newline, which on reading would remove both. */
+function keepNewlines(statement: string): string {
+  return statement.includes('\\\n') ? statement.replace(/\\[^]/g, (pair) => (pair === '\\\n' ? '\n' : pair)) : statement;
+}
+
+/** Both listings are in the same order, so each body runs up to the heading of the next name. */
+function splitFunctions(nameListing: string, bodies: string): [name: string, body: string][] {
+  const names = [...nameListing.matchAll(/^declare -\w+ (.+)$/gm)].map((match) => match[1] ?? '');
+  let start = 0;
+  return names.map((name, index) => {
+    const next = names[index + 1];
+    const heading = next === undefined ? -1 : bodies.indexOf(`${next} () \n{ \n`, start + name.length + 4);
+    const end = heading < 0 ? bodies.length : startOfHeading(bodies, `${next} () \n{ \n`, heading);
+    const body = bodies.slice(start, end);
+    start = end;
+    return [name, body];
+  });
+}
+
+/** Passes over nested definitions, and longer names that end in this one. */
+function startOfHeading(bodies: string, heading: string, first: number): number {
+  for (let at = first; at >= 0; at = bodies.indexOf(heading, at + 1)) {
+    if (bodies[at - 1] === '\n') return at;
+    if (bodies.endsWith('\nfunction ', at)) return at - 'function '.length;
+  }
+  return bodies.length;
+}
+
+function localsOf(body: string): string[] {
+  const declarations = body.match(/^\s+(?:local|declare|typeset) (?!-\w*g).*/gm) ?? [];
+  return declarations.flatMap((line) => line.match(/(?<= )[A-Za-z_]\w*(?=[= ;]|$)/g) ?? []).map((n) => `variable ${n}`);
+}
+
+/** Variables come first and aliases last, so that nothing restored can change how the rest is read. */
+export function restoreCommand(changes: Changes): Buffer {
+  const ofKind = (kind: string): [name: string, text: string | null][] =>
+    [...changes].filter(([key]) => key.startsWith(`${kind} `)).map(([key, text]) => [key.slice(kind.length + 1), text]);
+  const define = (text: string): string => `builtin eval ${quote(text.replace(/^(?=declare -f\w* \S+\n$)/m, 'builtin '))}`;
+  const lines = [
+    ...ofKind('variable').map(([name, text]) => `unset -v ${name}\n${text ?? ''}`),
+    // A function may have been defined while extended patterns were on.
+    'shopt -s extglob',
+    ...ofKind('function').map(([name, text]) => (text ? define(text) : `builtin unset -f ${quote(name)}`)),
+    'builtin shopt -u extglob',
+    ...[...ofKind('umask'), ...ofKind('alias')].map(([, text]) => text ?? ''),
+  ];
+  return Buffer.from(lines.join('\n'), 'latin1');
+}

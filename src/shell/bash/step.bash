@@ -1,0 +1,12 @@
+# Runs one command at the top level. The shell's script is many copies of this, joined into a single line:
+# with no loop there is nothing for a stray `break` to leave, no alias can reach what is already parsed,
+# and errors count their lines from 1.
+builtin set --;
+builtin trap "$__ae_error_trap" ERR;
+__ae_begin;
+# The `!` keeps the command's ERR trap from firing once more for `eval` itself.
+# The redirections change nothing, but make the shell undo the command's own afterwards.
+! builtin eval -- "$__ae_command" <>"$__ae_input" 2>&1 >&2;
+{ __ae_status=${PIPESTATUS[0]}; __ae_quiet; builtin trap - DEBUG RETURN ERR; } >/dev/null 2>&1;
+__ae_finish 2>/dev/null || exit "$__ae_status" <>"$__ae_input";
+__ae_settle >/dev/null 2>&1;

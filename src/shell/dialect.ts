@@ -1,0 +1,28 @@
+import type { Launch } from '../sandbox/sandbox';
+import type { Changes, Snapshot } from './state';
+
+export interface Request {
+  /** Bytes, since restored values need not be valid text. */
+  command: Buffer;
+  cwd: string;
+  /** Text is followed by end-of-file. */
+  input: { from: 'nothing' } | { from: 'terminal' } | { from: 'text'; text: string };
+}
+
+/**
+ * How one kind of shell is driven. Its driver waits for a line on the terminal: `tidy` resets the terminal's
+ * modes, and anything else is the token of the request that was handed over. It answers with markers (markers.ts).
+ */
+export interface Dialect {
+  /** State carries over only between shells of one name. */
+  readonly name: string;
+  /** After this many, the shell is replaced. */
+  readonly maxCommands: number;
+  /** `keeperToken` goes in the marker that says that the shell has gone. */
+  launch(program: string, keeperToken: string): Pick<Launch, 'program' | 'args' | 'files'>;
+  requestFiles(request: Request, directory: string): Record<string, Buffer>;
+  /** Reads the file `state`. Undefined if it holds no whole snapshot. */
+  parseSnapshot(saved: Buffer): Snapshot | undefined;
+  /** A command that makes these changes in a new shell. */
+  restoreCommand(changes: Changes): Buffer;
+}

@@ -1,0 +1,50 @@
+/** The editor's own variables, those of whatever terminal started it, and those that make a shell read a file. */
+const INTERNAL = new RegExp(
+  '^(ELECTRON_.*|VSCODE_.*|CODE_SERVER_.*|APPLICATION_?INSIGHTS_(NO_.*|CONFIGURATION_CONTENT)|CHROME_DESKTOP|' +
+    'GDK_PIXBUF_.*|SNAP(_.*)?|NODE_(CHANNEL_.*|UNIQUE_ID|EXEC_PATH)|' +
+    'TERM_PROGRAM(_VERSION)?|TMUX(_PANE)?|STY|COLUMNS|LINES|BASH_ENV|ENV|SHELLOPTS|BASHOPTS|OLDPWD|SHLVL)$',
+);
+/** The Snap package changes these for the editor, and keeps the user's value under this suffix. */
+const SNAP_ORIGINAL = '_VSCODE_SNAP_ORIG';
+
+const PAGERS = ['PAGER', 'GIT_PAGER', 'GH_PAGER', 'MANPAGER', 'SYSTEMD_PAGER', 'BAT_PAGER', 'PSQL_PAGER', 'AWS_PAGER'];
+const EDITORS = ['EDITOR', 'VISUAL', 'GIT_EDITOR'];
+
+export function withoutInternals(editor: Record<string, string | undefined>): Record<string, string> {
+  const restored = { ...editor };
+  for (const [name, value] of Object.entries(editor)) {
+    if (!name.endsWith(SNAP_ORIGINAL)) continue;
+    restored[name.slice(0, -SNAP_ORIGINAL.length)] = value || undefined;
+    delete restored[name];
+  }
+  // The editor's helper for git's passwords cannot work without the internal variables.
+  if (editor.VSCODE_GIT_ASKPASS_MAIN) delete restored.GIT_ASKPASS;
+  return defined(restored, (name) => !INTERNAL.test(name));
+}
+
+/** The user's settings come last but for the two variables that the product promises. */
+export function shellEnvironment(
+  base: Record<string, string>,
+  settings: Record<string, string | null>,
+): Record<string, string> {
+  const hasLocale = base.LC_ALL || base.LC_CTYPE || base.LANG;
+  const environment = {
+    ...base,
+    ...(!hasLocale && { LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8' }),
+    ...Object.fromEntries(PAGERS.map((name) => [name, 'cat'])),
+    ...Object.fromEntries(EDITORS.map((name) => [name, 'true'])),
+    GIT_SEQUENCE_EDITOR: undefined,
+    ...settings,
+    AGENT_EXEC: '1',
+    TERM: 'xterm-256color',
+  };
+  return defined(environment, (name) => /^[^=\0]+$/.test(name));
+}
+
+function defined(
+  variables: Record<string, string | null | undefined>,
+  keep: (name: string) => boolean,
+): Record<string, string> {
+  const entries = Object.entries(variables);
+  return Object.fromEntries(entries.filter((pair): pair is [string, string] => pair[1] != null && keep(pair[0])));
+}

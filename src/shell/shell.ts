@@ -1,0 +1,167 @@
+import { randomBytes } from 'node:crypto';
+import { Emitter, when } from '../common/events';
+import { FIXED_SIZE, type TerminalSize } from '../common/terminalSize';
+import type { ProcessInfo } from '../process/system';
+import { endProcesses } from '../sandbox/endProcesses';
+import type { Terminal } from '../sandbox/sandbox';
+import type { Dialect, Request } from './dialect';
+import editTodo from './editTodo.sh?raw';
+import { type Marker, MarkerScanner } from './markers';
+import type { ShellSetup } from './setup';
+import { type Changes, changesBetween, type Snapshot } from './state';
+import { quote } from './statements';
+
+export interface Ending {
+  code: number;
+  /** If not, it cannot have left children. */
+  forked: boolean;
+}
+
+interface Turn {
+  token: string;
+  onOutput: (bytes: Buffer) => void;
+  started: boolean;
+  ending?: Ending;
+  saved: boolean;
+}
+
+/** Enough of what a shell printed outside any command to explain why it would not start. */
+const STRAY_CHARS = 500;
+
+/** One shell process, and the hand-over of commands to its driver. */
+export class Shell {
+  private readonly progress = new Emitter();
+  private turn: Turn | undefined;
+  private snapshot: Snapshot | undefined;
+  private commands = 0;
+  private spent = false;
+  private goneWith: number | undefined;
+  private closing: Promise<ProcessInfo[]> | undefined;
+  /** The end of what was printed outside any command. */
+  strayOutput = '';
+  pid: number | undefined;
+
+  static async open({ sandbox, program, dialect, env }: ShellSetup): Promise<Shell> {
+    const keeperToken = newToken();
+    let privateFolder = '';
+    const terminal = await sandbox.openTerminal((directory) => {
+      privateFolder = directory;
+      const launch = dialect.launch(program, keeperToken);
+      return {
+        ...launch,
+        env: { GIT_SEQUENCE_EDITOR: `sh ${quote(`${directory}/edit-todo`)}`, ...env },
+        files: { ...launch.files, 'edit-todo': editTodo },
+        size: FIXED_SIZE,
+      };
+    });
+    return new Shell(terminal, dialect, privateFolder, keeperToken);
+  }
+
+  private constructor(
+    readonly terminal: Terminal,
+    private readonly dialect: Dialect,
+    private readonly directory: string,
+    keeperToken: string,
+  ) {
+    const scanner = new MarkerScanner(
+      (token) => token === keeperToken || token === this.turn?.token,
+      (marker) => this.onMarker(marker),
+      (bytes) => {
+        if (this.turn?.started) this.turn.onOutput(bytes);
+        else this.strayOutput = (this.strayOutput + bytes.toString()).slice(-STRAY_CHARS);
+      },
+    );
+    terminal.onData((chunk) => scanner.write(chunk));
+    void terminal.exited.then((value) => this.onMarker({ token: keeperToken, kind: 'gone', value }));
+  }
+
+  /** Whether the next command would find it as a new shell with the same state would be. */
+  get reusable(): boolean {
+    return !this.spent && !this.gone && this.commands < this.dialect.maxCommands;
+  }
+
+  get gone(): boolean {
+    return this.goneWith !== undefined || this.closing !== undefined;
+  }
+
+  /** False if the shell went without starting the command. Its output, and its children's, goes to `onOutput`. */
+  async start(request: Request, onOutput: (bytes: Buffer) => void): Promise<boolean> {
+    const turn: Turn = { token: newToken(), onOutput, started: false, saved: false };
+    this.turn = turn;
+    this.commands++;
+    await this.terminal.handOver({ ...this.dialect.requestFiles(request, this.directory), state: Buffer.alloc(0) });
+    await this.terminal.type(Buffer.from(`${turn.token}\n`));
+    await when(() => turn.started || this.gone, [this.progress.event]);
+    return turn.started;
+  }
+
+  async ended(): Promise<Ending> {
+    const { turn } = this;
+    await when(() => turn?.ending !== undefined || this.gone, [this.progress.event]);
+    return turn?.ending ?? { code: this.goneWith ?? 1, forked: true };
+  }
+
+  /** What the command that has ended changed. Nothing, if the shell was killed before it could say. */
+  async changes(signal?: AbortSignal): Promise<Changes> {
+    const { turn, snapshot: before } = this;
+    await when(() => turn?.saved || this.gone, [this.progress.event], signal);
+    const saved = await this.terminal.collect('state');
+    const after = saved && this.dialect.parseSnapshot(saved);
+    if (!after || !turn?.saved || (before && before.residue !== after.residue)) this.spent = true;
+    this.snapshot = after;
+    return before && after ? changesBetween(before, after) : new Map();
+  }
+
+  /** Lets go of the last command, and undoes what its programs may have done to the terminal. */
+  async tidy(): Promise<void> {
+    const forked = this.turn?.ending?.forked;
+    this.turn = undefined;
+    if (forked) await this.terminal.type(Buffer.from('tidy\n'));
+  }
+
+  /** Input that goes unread would reach the driver, so a shell that was typed into runs nothing more. */
+  type(bytes: Buffer): Promise<void> {
+    this.spent = true;
+    return this.terminal.type(bytes);
+  }
+
+  resize(size: TerminalSize): void {
+    this.spent = true;
+    this.terminal.resize(size);
+  }
+
+  /** The processes that commands started, without the shell itself. */
+  async children(): Promise<ProcessInfo[]> {
+    return (await this.terminal.processes()).filter(({ pid }) => pid !== this.pid);
+  }
+
+  /** Ends the shell and all that it started, and gives the survivors. Their last output is still delivered. */
+  close(graceMs = 0): Promise<ProcessInfo[]> {
+    this.closing ??= (async () => {
+      try {
+        const survivors = await endProcesses(this.terminal, graceMs);
+        await this.terminal.flush();
+        return survivors;
+      } finally {
+        await this.terminal.close();
+      }
+    })();
+    this.progress.fire();
+    return this.closing;
+  }
+
+  private onMarker({ kind, value }: Marker): void {
+    const { turn } = this;
+    if (kind === 'gone') this.goneWith ??= value;
+    else if (!turn) return;
+    else if (kind === 'start') [turn.started, this.pid] = [true, value];
+    else if (kind === 'saved') turn.saved = true;
+    else turn.ending = { code: value, forked: kind === 'forked' };
+    this.progress.fire();
+  }
+}
+
+/** Digits, which no terminal mode can alter. */
+function newToken(): string {
+  return BigInt(`0x${randomBytes(12).toString('hex')}`).toString();
+}

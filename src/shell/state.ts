@@ -1,0 +1,37 @@
+/** By kind and name, such as `variable PATH`: the dialect's text that defines it, or null where it was removed. */
+export type Changes = Map<string, string | null>;
+
+export interface Snapshot {
+  definitions: Map<string, string>;
+  /** Names that a function's locals hid when the shell left, so that their true values are not known. */
+  hidden: string[];
+  /** The options, traps and limits that must not carry over. */
+  residue: string;
+}
+
+export function changesBetween(before: Snapshot, after: Snapshot): Changes {
+  const changes: Changes = new Map();
+  for (const [key, text] of after.definitions) if (before.definitions.get(key) !== text) changes.set(key, text);
+  for (const key of before.definitions.keys()) if (!after.definitions.has(key)) changes.set(key, null);
+  for (const key of after.hidden) changes.delete(key);
+  return changes;
+}
+
+/** What a caller's commands have changed since its first shell started. */
+export class CallerState {
+  private readonly changedBy = new Map<string, number>();
+  readonly changes: Changes = new Map();
+  /** A shell may be reused while it was last in step with this version. */
+  version = 0;
+
+  /** `order` counts commands as they start. False if a later command's change kept any of these out. */
+  merge(changes: Changes, order: number): boolean {
+    const accepted = [...changes].filter(([key]) => (this.changedBy.get(key) ?? 0) <= order);
+    for (const [key, text] of accepted) {
+      this.changes.set(key, text);
+      this.changedBy.set(key, order);
+    }
+    if (accepted.length > 0) this.version++;
+    return accepted.length === changes.size;
+  }
+}

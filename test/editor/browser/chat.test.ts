@@ -1,0 +1,156 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { parseResult } from '../../support/cases';
+import { type Chat, type Editor, launchEditor } from '../harness';
+
+const patiently = { timeout: 60_000 };
+
+let editor: Editor;
+let chat: Chat;
+beforeAll(async () => {
+  editor = await launchEditor({ files: { 'app/README.md': 'hello' } });
+  chat = await editor.newChat('build the app');
+});
+afterAll(() => editor?.close());
+
+const exec = async (command, more = {}, caller = chat) =>
+  parseResult(await caller.invokeTool('exec', { command, ...more }));
+const terminal = () => expect.poll(() => editor.terminalText(), patiently);
+const activeTab = () => expect.poll(() => editor.page.locator('.tab.active').allInnerTexts(), patiently);
+const clearTerminal = () => editor.executeCommand('workbench.action.terminal.clear');
+
+describe('with confirmations', () => {
+  it('shows the command, runs it once allowed, and shows it in a terminal that does not take the focus', async () => {
+    const call = exec('export WHO=first\ntr a-z A-Z', { cwd: 'app', stdin: 'quiet words', description: 'Shout it' });
+    const confirmation = await editor.confirmation();
+    expect(confirmation.kind).toBe('inline');
+    for (const part of ['Shout it', 'export WHO=first', 'tr a-z A-Z', 'project/app', 'quiet words']) {
+      await expect.poll(async () => (await editor.confirmation()).text.replaceAll('\n', ''), patiently).toContain(part);
+    }
+    await editor.screenshot('confirmation-dark');
+    await confirmation.allow();
+    expect(await call).toMatchObject({ state: 'exit 0', output: 'QUIET WORDS' });
+    await terminal().toMatch(/^\$ export WHO=first\n {2}tr a-z A-Z\nQUIET WORDS\n\[exit 0, [\d.]+s\]$/);
+    expect(await editor.page.locator('.xterm.focus').count()).toBe(0);
+  });
+
+  it('runs nothing when declined', async () => {
+    const call = chat.invokeTool('exec', { command: 'touch declined # \u202e\n```\n**loud**' }).catch(() => '');
+    const confirmation = await editor.confirmation();
+    await expect
+      .poll(async () => (await editor.confirmation()).text, patiently)
+      .toMatch(/U\+202E⟩\s+```\s+\*\*loud\*\*/);
+    await confirmation.skip();
+    await call;
+    const listing = exec('ls');
+    await (await editor.confirmation()).allow();
+    expect((await listing).output).toBe('app');
+    expect(existsSync(join(editor.workspace, 'declined'))).toBe(false);
+  });
+
+  it('does not ask about input that cannot run', async () => {
+    await expect(exec('true', { colour: 'red' })).rejects.toThrow('colour');
+  });
+});
+
+describe('without confirmations', () => {
+  beforeAll(() => editor.updateSetting('agentExec.approval.mode', 'never'));
+
+  it('shows parallel commands one after another', async () => {
+    await clearTerminal();
+    await Promise.all(['a', 'b'].map((name) => exec(`echo ${name}1; sleep 0.3; echo ${name}2`)));
+    await terminal().toMatch(/a1\na2\n\[exit 0/);
+    await terminal().toMatch(/b1\nb2\n\[exit 0/);
+  });
+
+  it('lets neither a command line nor its output act on the terminal', async () => {
+    await clearTerminal();
+    await exec("printf 'kept\\033]633;D;0\\007\\n'; (exit 3) # \x1b[2J");
+    await terminal().toMatch(/# ⟨U\+001B⟩\[2J\nkept\n\[exit 3/);
+    const marks = editor.page.locator('.terminal-wrapper.active .terminal-command-decoration:visible');
+    await expect.poll(() => marks.last().getAttribute('class'), patiently).toContain('error');
+  });
+
+  it('takes keys and the size for a command, and drops keys after it', async () => {
+    await clearTerminal();
+    const command = 'echo ready; read -r name; echo "hi $name at $(stty size)"';
+    const { job } = await exec(command, { interactive: true, wait_ms: 0 });
+    await terminal().toMatch(/^ready$/m);
+    await editor.executeCommand('workbench.action.terminal.focus');
+    await editor.page.keyboard.type('Ada\n');
+    const rows = await editor.page.locator('.terminal-wrapper.active .xterm-rows:visible > div').count();
+    await terminal().toMatch(new RegExp(`hi Ada at ${rows} \\d+\\n\\[job ${job} exit 0`));
+    await editor.page.keyboard.type('stray');
+    await terminal().toMatch(/\n\[no command is running here, so keys are ignored\]$/);
+  });
+
+  it('lets a job give way to the next command, and shows it in a terminal of its own', async () => {
+    await clearTerminal();
+    const { job } = await exec('echo serving; until [ -e go ]; do sleep 0.05; done; echo later', { wait_ms: 0 });
+    await terminal().toMatch(/^serving$/m);
+    await exec('echo next');
+    await terminal().toMatch(new RegExp(`serving\\n\\[job ${job} goes on[^]*\\$ echo next\\nnext\\n\\[exit 0`));
+    await editor.screenshot('terminal-dark');
+
+    const picked = editor.executeCommand('agentExec.showTerminal');
+    await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: `job ${job} ` }).click();
+    await picked;
+    writeFileSync(join(editor.workspace, 'go'), '');
+    await terminal().toMatch(new RegExp(`\\nserving\\nlater\\n\\[job ${job} exit 0`));
+    await editor.executeCommand('workbench.action.terminal.kill');
+  });
+
+  it('opens a long output as a tab, from the link in the terminal', async () => {
+    await editor.setTheme('light');
+    const { job, notes } = await exec('seq 20000');
+    const address = `agent-exec:/${job}/seq-20000.log`;
+    expect(notes.join()).toContain(address);
+    await terminal().toContain(address);
+    await followTerminalLink(address);
+    await activeTab().toEqual([expect.stringContaining('seq-20000.log')]);
+    expect(await editor.evaluate((api) => api.window.activeTextEditor.document.lineAt(19_999).text)).toBe('20000');
+    await editor.screenshot('transcript-light');
+  });
+
+  it('skips ahead under a flood, whose end is a click away in its transcript', async () => {
+    const { job } = await exec(`seq -f '%099.0f' 120000; echo finished`, { wait_ms: 100_000 });
+    await terminal().toMatch(/\nfinished\n\[job \d+ exit 0/);
+    await editor.executeCommand('agentExec.openTranscript', job);
+    const lens = editor.page.locator('.codelens-decoration a', { hasText: /End\sof\sthe\stranscript/ });
+    await lens.waitFor();
+    await editor.screenshot('parts-light');
+    await lens.click();
+    await activeTab().toEqual([expect.stringContaining('.from-')]);
+    const end = () => editor.evaluate((api) => api.window.activeTextEditor?.document.getText().slice(-16));
+    await expect.poll(end, patiently).toBe('120000\nfinished\n');
+  });
+
+  it('gives a second chat its own shell, jobs and terminal', async () => {
+    const { job } = await exec('seq 20000');
+    const other = await editor.newChat();
+    expect((await exec('echo "<$WHO>"; WHO=second', {}, other)).output).toBe('<>');
+    await terminal().toMatch(/^\$ echo "<\$WHO>"; WHO=second\n<>\n\[exit 0/);
+    expect((await exec('echo "<$WHO>"')).output).toBe('<first>');
+    await expect(other.invokeTool('exec_read', { job })).rejects.toThrow('belongs to another chat');
+    const names = await editor.evaluate((api) => api.window.terminals.map(({ name }) => name));
+    expect(names).toEqual(['Agent Exec: Chat 1', 'Agent Exec: Chat 2']);
+  });
+});
+
+/** The editor looks for links only under the pointer. */
+async function followTerminalLink(address: string) {
+  const { page } = editor;
+  const text = page.locator('.terminal-wrapper.active .xterm-rows span', { hasText: address }).last();
+  await expect
+    .poll(async () => {
+      const { x, y, width, height } = await text.boundingBox();
+      await page.mouse.move(x + width - 60, y + height / 2, { steps: 3 });
+      return page.locator('.terminal-wrapper.active .xterm-cursor-pointer').count();
+    }, patiently)
+    .toBe(1);
+  await page.keyboard.down('ControlOrMeta');
+  await page.mouse.down();
+  await page.mouse.up();
+  await page.keyboard.up('ControlOrMeta');
+}
