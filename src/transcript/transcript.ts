@@ -112,7 +112,7 @@ export class Transcript implements Disposable {
     const pattern = new Pattern('until', source);
     const unseen = this.cursor.stretch(this.snapshot());
     try {
-      for (let from = unseen.from; !signal.aborted; ) {
+      for (let from = unseen.from; !signal.aborted;) {
         const [snapshot, revision, live] = [this.snapshot(), this.changes, this.recorder?.live];
         for await (const match of matchesOf(pattern, blocksOf(snapshot, from, signal))) {
           if (!wasSent(unseen, match.number, match.text)) return matchingPart(match, MATCH_WIDTH).text;

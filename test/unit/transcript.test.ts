@@ -19,7 +19,7 @@ describe('paging rebuilds the transcript', { timeout: 60_000 }, () => {
       const whole = `${lines.join('\n')}\n`;
       const transcript = (finished ? ended : live)(whole);
       let text = '';
-      for (let offset: number | undefined = 0; offset !== undefined; ) {
+      for (let offset: number | undefined = 0; offset !== undefined;) {
         const page = await transcript.read({ offset }, budget, URI);
         expect(sizeOf(page)).toBeLessThanOrEqual(budget);
         expect(page.text.isWellFormed()).toBe(true);
@@ -39,7 +39,7 @@ describe('paging rebuilds the transcript', { timeout: 60_000 }, () => {
     const property = fc.asyncProperty(linesUpTo(3), budgets, fc.boolean(), async (lines, budget, finished) => {
       const transcript = (finished ? ended : live)(`${lines.join('\n')}\n`);
       const rows = [];
-      for (let fromLine: number | undefined = 1; fromLine !== undefined; ) {
+      for (let fromLine: number | undefined = 1; fromLine !== undefined;) {
         const page = await transcript.read({ ...selector, fromLine }, budget, URI);
         expect(sizeOf(page)).toBeLessThanOrEqual(budget);
         rows.push(...page.text.split('\n'));
@@ -59,7 +59,10 @@ describe('unseen output', () => {
       const takes = [];
       let written = 0;
       for (const { lines, takers } of steps) {
-        print(transcript, numbered(lines, () => String(++written)));
+        print(
+          transcript,
+          numbered(lines, () => String(++written)),
+        );
         for (let taker = 0; taker < takers; taker++) takes.push(transcript.takeUnseen(64_000, URI));
         if (takers > 0) expect(transcript.hasUnseen).toBe(false);
       }
@@ -110,7 +113,9 @@ describe('selectors', () => {
 
   test.each([100, 131_070, 400_000])('grep shows the part of an enormous line that matches, at %i', async (at) => {
     const transcript = ended(`${'0'.repeat(at)}NEEDLE${'0'.repeat(300_000)}\nnext\n`);
-    expect((await transcript.read({ grep: 'NEEDLE', context: 1 }, 8000, URI)).text).toMatch(/^1:…?0+NEEDLE0+…\n2:next$/);
+    expect((await transcript.read({ grep: 'NEEDLE', context: 1 }, 8000, URI)).text).toMatch(
+      /^1:…?0+NEEDLE0+…\n2:next$/,
+    );
   });
 
   test('anchors do not match where an enormous line is divided', async () => {

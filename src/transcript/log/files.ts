@@ -33,7 +33,7 @@ function withFile<T>(path: string, flags: number, use: (descriptor: number, stat
 }
 
 function writeAll(descriptor: number, content: Buffer, from: number): void {
-  for (let at = from; at < content.length; ) at += fs.writeSync(descriptor, content, at, content.length - at, at);
+  for (let at = from; at < content.length;) at += fs.writeSync(descriptor, content, at, content.length - at, at);
 }
 
 /** Fewer bytes than asked for if the file is short, and none if it cannot be read. */

@@ -16,6 +16,7 @@ const CAUSES: Record<string, string> = {
   EDQUOT: 'the disk quota is used up (EDQUOT)',
   EROFS: 'the folder is read-only (EROFS)',
   EACCES: 'the folder is read-only (EACCES)',
+  EPERM: 'the folder is read-only (EPERM)',
 };
 
 /**
@@ -47,7 +48,7 @@ export class LogWriter {
 
   append(text: Buffer): void {
     this.persistent ||= this.log.end.offset + text.length > Math.min(FIRST_SEGMENT_BYTES, this.maxBytes);
-    for (let rest = text; rest.length > 0; ) {
+    for (let rest = text; rest.length > 0;) {
       const limit = this.current === this.first ? Math.min(FIRST_SEGMENT_BYTES, this.segmentBytes) : this.segmentBytes;
       const room = limit - lengthOf(this.current);
       if (rest.length <= room) return this.store(rest, limit);

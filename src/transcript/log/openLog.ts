@@ -50,5 +50,7 @@ export function openLog(folder: TranscriptFolder): TextLog {
 function readTail(path: string | undefined, offset: number): Buffer {
   const bytes = readPart(path, TAIL_FILE, 0, MAX_TAIL_BYTES);
   const header = `${offset}\n`;
-  return bytes.toString('latin1', 0, header.length) === header ? wholeCharacters(bytes.subarray(header.length)) : NO_BYTES;
+  return bytes.toString('latin1', 0, header.length) === header
+    ? wholeCharacters(bytes.subarray(header.length))
+    : NO_BYTES;
 }

@@ -57,9 +57,19 @@ export function clip(source: ClipSource, room: number): Clip {
   const headRoom = sureHead.cost + (shared - sureHead.cost - sureTail.cost) * 0.4;
   const draft = takeEdge(source.head, headRoom, room, headOf);
   const headEnd = draft.lines.at(-1)?.number ?? 0;
-  const tail = takeEdge(backwards.filter(({ number }) => number > headEnd), shared - draft.cost, room, tailOf);
+  const tail = takeEdge(
+    backwards.filter(({ number }) => number > headEnd),
+    shared - draft.cost,
+    room,
+    tailOf,
+  );
   const tailStart = tail.lines.at(-1)?.number ?? Infinity;
-  const head = takeEdge(source.head.filter(({ number }) => number < tailStart), shared - tail.cost, room, headOf);
+  const head = takeEdge(
+    source.head.filter(({ number }) => number < tailStart),
+    shared - tail.cost,
+    room,
+    headOf,
+  );
   return render(source, head, middle.lines, tail);
 }
 
@@ -154,5 +164,9 @@ function render(source: ClipSource, head: Edge, errors: Map<number, string>, tai
   }
   skipTo(resumes);
   if (tail.piece) rows.push(`…${tail.piece.text}`);
-  return { text: [...rows, ...tail.lines.map(({ text }) => text).reverse()].join('\n'), headCut, tailCut: tail.piece?.of.number };
+  return {
+    text: [...rows, ...tail.lines.map(({ text }) => text).reverse()].join('\n'),
+    headCut,
+    tailCut: tail.piece?.of.number,
+  };
 }

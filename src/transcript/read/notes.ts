@@ -49,7 +49,8 @@ export function conditionNotes(log: TextLog, failure: string | undefined): strin
   } else if (causes !== '' && causes !== DROPPED) {
     notes.push(`transcript ${causes}`);
   }
-  if (failure !== undefined && !causes.includes(failure)) notes.push(`transcript not saved, only in memory: ${failure}`);
+  if (failure !== undefined && !causes.includes(failure))
+    notes.push(`transcript not saved, only in memory: ${failure}`);
   if (log.binary) notes.push('binary output is not shown; send it to a file, or through xxd or base64');
   return notes;
 }

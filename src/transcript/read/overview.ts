@@ -59,7 +59,9 @@ export function showClipped(stretch: Stretch, options: ClipOptions): Excerpt {
     last: snapshot.lines,
     bytes: snapshot.end.offset - from.offset,
     head,
-    tail: snapshot.linesBefore(snapshot.end, bytesFor(budget), from.offset).filter((line) => isNew(line.number, line.text)),
+    tail: snapshot
+      .linesBefore(snapshot.end, bytesFor(budget), from.offset)
+      .filter((line) => isNew(line.number, line.text)),
     errors: options.errors.filter(({ at, text }) => isNew(at.line, text)),
     neighbours: (error) => neighboursOf(snapshot, error),
   };

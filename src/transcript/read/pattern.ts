@@ -92,7 +92,8 @@ function searchInline(request: object): Hit[] | undefined {
   try {
     return CALL.runInContext(context, { timeout: INLINE_MS }) as Hit[];
   } catch (error) {
-    if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
+    // The error is made in the other context, so it is no instance of this one's Error.
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
     throw error;
   } finally {
     context.request = undefined;

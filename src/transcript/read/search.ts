@@ -18,7 +18,7 @@ export interface Block {
 
 /** The text in blocks of whole lines where it has any, letting other work run between them. */
 export async function* blocksOf(snapshot: Snapshot, from: Position, signal?: AbortSignal): AsyncGenerator<Block> {
-  for (let start = snapshot.resume(from); start.offset < snapshot.end.offset && !signal?.aborted; ) {
+  for (let start = snapshot.resume(from); start.offset < snapshot.end.offset && !signal?.aborted;) {
     const read = snapshot.bytesFrom(start.offset, BLOCK_BYTES);
     const stray = strayBytes(read);
     start = { offset: start.offset + stray, line: start.line };

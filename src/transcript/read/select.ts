@@ -155,6 +155,8 @@ async function listMatches(
 /** The last of `lines` that fit in `room` once numbered and cut to `width`. */
 function nearest(lines: Line[], room: number, width: number): Line[] {
   let left = room;
-  const tooFar = lines.findLastIndex((line) => (left -= `${line.number}:\n`.length + Math.min(width, line.text.length)) < 0);
+  const tooFar = lines.findLastIndex(
+    (line) => (left -= `${line.number}:\n`.length + Math.min(width, line.text.length)) < 0,
+  );
   return lines.slice(tooFar + 1);
 }

@@ -35,7 +35,7 @@ export class Snapshot {
   bytesFrom(offset: number, maxBytes: number): Buffer {
     const parts: Buffer[] = [];
     const end = Math.min(this.end.offset, offset + maxBytes);
-    for (let at = offset; at < end; ) {
+    for (let at = offset; at < end;) {
       const part = this.part(at, end);
       if (part.length === 0) break;
       parts.push(part);
@@ -89,7 +89,9 @@ export class Snapshot {
 
   private part(from: number, to: number): Buffer {
     const { offset } = this.committed;
-    return from < offset ? this.log.read(from, Math.min(to, offset) - from) : this.tail.subarray(from - offset, to - offset);
+    return from < offset
+      ? this.log.read(from, Math.min(to, offset) - from)
+      : this.tail.subarray(from - offset, to - offset);
   }
 }
 
