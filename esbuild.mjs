@@ -1,6 +1,6 @@
-import { chmodSync, cpSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { bundle } from './scripts/bundle.mjs';
 
 const root = import.meta.dirname;
 const dist = path.join(root, 'dist');
@@ -8,28 +8,6 @@ const dist = path.join(root, 'dist');
 /** Each becomes `dist/<name>.js`. */
 const entryPoints = {
   extension: 'src/extension.ts',
-};
-
-/** `import text from './file?raw'`, as vitest reads it. */
-const rawText = {
-  name: 'raw-text',
-  setup(bundler) {
-    bundler.onResolve({ filter: /\?raw$/ }, (request) => ({
-      path: path.resolve(request.resolveDir, request.path.replace(/\?raw$/, '')),
-      suffix: '?raw',
-    }));
-    bundler.onLoad({ filter: /./ }, (file) =>
-      file.suffix === '?raw' ? { contents: readFileSync(file.path), loader: 'text' } : undefined,
-    );
-  },
-};
-
-/** node-pty finds its binaries and workers by relative paths, which bundling would break. */
-const nodePtyBesideBundle = {
-  name: 'node-pty-beside-bundle',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node-pty$/ }, () => ({ path: './node-pty/lib/index.js', external: true }));
-  },
 };
 
 function copyNodePty() {
@@ -46,19 +24,5 @@ function copyNodePty() {
 }
 
 rmSync(dist, { recursive: true, force: true });
-await build({
-  absWorkingDir: root,
-  entryPoints,
-  outdir: dist,
-  bundle: true,
-  platform: 'node',
-  format: 'cjs',
-  target: 'node20',
-  external: ['vscode'],
-  // ES modules among the dependencies may ask for their own URL, which CommonJS lacks.
-  define: { 'import.meta.url': 'bundleUrl' },
-  banner: { js: `'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
-  plugins: [rawText, nodePtyBesideBundle],
-  logLevel: 'warning',
-});
+await bundle({ absWorkingDir: root, entryPoints, outdir: dist }, './node-pty/lib/index.js');
 copyNodePty();

@@ -1,0 +1,44 @@
+// How the sources are bundled, for the package, the benchmark and tests that need a process of their own.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+/** `import text from './file?raw'`, as vitest reads it. */
+const rawText = {
+  name: 'raw-text',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\?raw$/ }, (request) => ({
+      path: path.resolve(request.resolveDir, request.path.replace(/\?raw$/, '')),
+      suffix: '?raw',
+    }));
+    bundler.onLoad({ filter: /./ }, (file) =>
+      file.suffix === '?raw' ? { contents: readFileSync(file.path), loader: 'text' } : undefined,
+    );
+  },
+};
+
+/** node-pty finds its binaries and workers by relative paths, which bundling would break. */
+const externalNodePty = (location) => ({
+  name: 'external-node-pty',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node-pty$/ }, () => ({ path: location, external: true }));
+  },
+});
+
+/** `nodePty` is what the bundle will require in its place: by default, this checkout's copy. */
+export function bundle(options, nodePty = createRequire(import.meta.url).resolve('node-pty')) {
+  return build({
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    external: ['vscode'],
+    // ES modules among the dependencies may ask for their own URL, which CommonJS lacks.
+    define: { 'import.meta.url': 'bundleUrl' },
+    banner: { js: `'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
+    plugins: [rawText, externalNodePty(nodePty)],
+    logLevel: 'warning',
+    ...options,
+  });
+}
