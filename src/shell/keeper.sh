@@ -7,10 +7,14 @@ shift
 trap : INT QUIT TERM USR1 USR2 TSTP
 
 # Without noflsh, ctrl+c discards output that has not been read yet.
-command -p stty -ixon noflsh iutf8 2>/dev/null
+command -p stty sane -ixon noflsh iutf8 2>/dev/null
 
 exec 3>&2 2>/dev/null
 (exec "$@" 2>&3 3>&-)
-printf '\033]7799;%s;gone;%s\007' "$token" "$?"
+status=$?
+
+# The shell may have left this process in the terminal's background.
+trap '' TTOU
+printf '\033]7799;%s;gone;%s\007' "$token" "$status"
 
 while kill -STOP $$; do :; done

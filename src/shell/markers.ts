@@ -28,7 +28,7 @@ export class MarkerScanner {
   write(chunk: Buffer): void {
     let rest = this.held ? Buffer.concat([this.held, chunk]) : chunk;
     this.held = undefined;
-    for (let at = rest.indexOf(PREFIX); at >= 0; ) {
+    for (let at = rest.indexOf(PREFIX); at >= 0;) {
       const candidate = rest.toString('latin1', at, at + MAX_MARKER_BYTES);
       const [whole, token = '', kind = '', value] = WHOLE.exec(candidate) ?? [];
       if (whole && this.isOurs(token)) {

@@ -53,13 +53,18 @@ export class ShellPool {
     }
     const { state, initialised } = this.current;
     await Promise.all([initialised, ...this.pending]);
-    const held = this.takeIdle(setup, state) ?? (await this.startShell(setup, state));
+    const held = this.takeIdle(setup, state) ?? (await this.startOrDropState(setup, state));
+    if (!held) return this.acquire(setup);
 
     let settled: Promise<void> | undefined;
     return {
       shell: held.shell,
       settle: () => void (settled = this.track(this.pending, this.merge(held, order))),
-      release: () => void this.track(this.pending, Promise.resolve(settled).then(() => this.keep(held))),
+      release: () =>
+        void this.track(
+          this.pending,
+          Promise.resolve(settled).then(() => this.keep(held)),
+        ),
     };
   }
 
@@ -73,7 +78,11 @@ export class ShellPool {
   reset(): void {
     this.closeIdle();
     const initialised = this.current?.initialised;
-    if (initialised) void this.track(this.closing, initialised.then((shell) => shell?.close()));
+    if (initialised)
+      void this.track(
+        this.closing,
+        initialised.then((shell) => shell?.close()),
+      );
     this.current = undefined;
   }
 
@@ -94,9 +103,26 @@ export class ShellPool {
     return idle;
   }
 
+  /** State that no shell can start from would otherwise fail every later command. */
+  private async startOrDropState(setup: ShellSetup, state: CallerState): Promise<Held | undefined> {
+    try {
+      return await this.startShell(setup, state);
+    } catch (error) {
+      if (!(error instanceof Refusal) || !state.changedByCommand) throw error;
+      this.discard((await this.startShell(setup, new CallerState())).shell);
+      if (this.current?.state !== state) return undefined;
+      this.notices.fire('no shell could start from the earlier variables, functions and aliases, so they are gone');
+      return void this.reset();
+    }
+  }
+
   private async startShell(setup: ShellSetup, state: CallerState): Promise<Held> {
     const { version } = state;
-    const restore: Request = { command: setup.dialect.restoreCommand(state.changes), cwd: '/', input: { from: 'nothing' } };
+    const restore: Request = {
+      command: setup.dialect.restoreCommand(state.changes),
+      cwd: '/',
+      input: { from: 'nothing' },
+    };
     const shell = await Shell.open(setup);
     const limit = timer(DRIVER_MS, () => this.discard(shell));
     try {
@@ -127,7 +153,9 @@ export class ShellPool {
       this.discard(shell);
     });
     const request: Request = { command: Buffer.from(script), cwd, input: { from: 'nothing' } };
-    await shell.start(request, (bytes) => (output = (output + bytes.toString()).slice(-200))).catch(() => this.discard(shell));
+    await shell
+      .start(request, (bytes) => (output = (output + bytes.toString()).slice(-200)))
+      .catch(() => this.discard(shell));
     const { code } = await shell.ended();
     state.merge(await shell.changes(), 0);
     limit.dispose();

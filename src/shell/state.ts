@@ -24,6 +24,11 @@ export class CallerState {
   /** A shell may be reused while it was last in step with this version. */
   version = 0;
 
+  /** As opposed to by the initial script alone, which a reset would run again. */
+  get changedByCommand(): boolean {
+    return [...this.changedBy.values()].some((order) => order > 0);
+  }
+
   /** `order` counts commands as they start. False if a later command's change kept any of these out. */
   merge(changes: Changes, order: number): boolean {
     const accepted = [...changes].filter(([key]) => (this.changedBy.get(key) ?? 0) <= order);

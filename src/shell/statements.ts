@@ -6,7 +6,7 @@ export function splitStatements(listing: string): string[] {
   const statements: string[] = [];
   let start = 0;
   QUOTED.lastIndex = 0;
-  for (let found; (found = QUOTED.exec(listing)); ) {
+  for (let found; (found = QUOTED.exec(listing));) {
     const closer = CLOSERS[found[0]];
     if (closer) {
       QUOTED.lastIndex = endOfQuote(listing, QUOTED.lastIndex, closer);
@@ -20,7 +20,7 @@ export function splitStatements(listing: string): string[] {
 
 function endOfQuote(text: string, from: number, closer: RegExp): number {
   closer.lastIndex = from;
-  for (let found; (found = closer.exec(text)); ) if (found[0].length === 1) return closer.lastIndex;
+  for (let found; (found = closer.exec(text));) if (found[0].length === 1) return closer.lastIndex;
   return text.length;
 }
 

@@ -15,7 +15,8 @@ export const bash: Dialect = {
   launch: (program, keeperToken) => ({
     program,
     // The script is called `bash`, since its name starts each of the shell's error messages.
-    args: ['keeper', keeperToken, program, 'bash'],
+    // With -m it keeps its own hold on the terminal, so job control works while its errors are redirected.
+    args: ['keeper', keeperToken, program, '-m', 'bash'],
     files: { keeper, driver, scratch: '', bash: `. ./driver; ${oneStep.repeat(STEPS)}\n` },
   }),
   requestFiles({ command, cwd, input }, directory) {

@@ -5,6 +5,7 @@ __ae_dir=$PWD
 __ae_exit_trap='{ \__ae_quiet; \__ae_save; } >/dev/null 2>&1'
 # Under `set -e` a failure is about to end the shell, perhaps through an EXIT trap that is not ours.
 __ae_error_trap='{ [[ $- != *e* ]] || \__ae_save; } >/dev/null 2>&1'
+__ae_debug_trap='{ \__ae_watch "$_"; } >/dev/null 2>&1'
 
 __ae_mark() {
   builtin printf '\033]7799;%s;%s;%s\007' "$__ae_token" "$1" "$2" >/dev/tty
@@ -29,9 +30,12 @@ __ae_count_forks() {
 
 # Waits for a token on the terminal, then loads the request that was handed over.
 __ae_begin() {
-  builtin local REPLY TMOUT=0
+  builtin local REPLY TMOUT=0 2>/dev/null
   while builtin read -r || builtin exit; [[ $REPLY == tidy ]]; do
-    builtin command -p stty sane -ixon noflsh iutf8 2>/dev/null
+    # As a job of its own, stty could be stopped for touching the terminal.
+    builtin set +m
+    builtin command -p stty sane -ixon noflsh iutf8
+    builtin set -m
   done
   __ae_token=$REPLY
   {
@@ -40,10 +44,11 @@ __ae_begin() {
     builtin read -r -d ''; __ae_command=$REPLY
   } <"$__ae_dir/request" || builtin exit
   builtin hash -r
-  OPTIND=1 SECONDS=0
+  builtin trap - XFSZ
+  OPTIND=1 SECONDS=0 __ae_status=1 __ae_previous=
   __ae_count_forks
   __ae_forks_before=$__ae_forks
-  __ae_mark start $$
+  __ae_mark start "$$"
   builtin cd -- "$__ae_cwd" || __ae_command='__ae_return 1'
   builtin unset OLDPWD
 }
@@ -58,15 +63,44 @@ __ae_quiet() {
     unset -f builtin
     unset POSIXLY_CORRECT
   fi
-  builtin set +aefuvxCET +o pipefail
+  builtin set +aefkuvxCET +o pipefail
+  # A limit on file sizes must not change the command's status.
+  builtin trap '' XFSZ
+}
+
+# Runs before each step of a command that may end the shell without our EXIT trap.
+__ae_watch() {
+  [[ ${__ae_previous-} != trap\ * ]] || __ae_join_exit_trap
+  __ae_previous=$BASH_COMMAND
+  [[ $BASH_COMMAND != exec\ [!0-9\<\>\&\{]* ]] || __ae_save
+  builtin return 0
+}
+
+__ae_join_exit_trap() {
+  builtin local REPLY
+  __ae_read_exit_trap
+  [[ $REPLY != *__ae_* ]] || builtin return 0
+  builtin eval "builtin set -- $REPLY"
+  builtin trap -- "{ \\__ae_leave && builtin :; } >/dev/null 2>&1; ${3-}" EXIT
+}
+
+__ae_read_exit_trap() {
+  REPLY=
+  { builtin trap -p EXIT; builtin printf '\0'; } 1<>"$__ae_dir/scratch" && builtin read -r -d '' <"$__ae_dir/scratch"
+}
+
+# Saves the state, and leaves $? as it was.
+__ae_leave() {
+  builtin set -- "$?"
+  __ae_save
+  builtin return "$1"
 }
 
 __ae_finish() {
   builtin local REPLY
-  { builtin trap -p EXIT; builtin printf '\0'; } 1<>"$__ae_dir/scratch"
-  builtin read -r -d '' <"$__ae_dir/scratch"
+  __ae_read_exit_trap
   # The command has an EXIT trap of its own, and leaving is the way to run it.
-  [[ $REPLY == *__ae_save* ]] || builtin return 1
+  [[ $REPLY == *__ae_quiet* && -n $__ae_token ]] || builtin return 1
 
   __ae_count_forks
   if [[ $__ae_forks == "$__ae_forks_before" ]]; then
@@ -81,6 +115,7 @@ __ae_settle() {
   builtin jobs
   builtin disown -a
   builtin dirs -c
+  builtin export -n __ae_status __ae_previous __ae_works
   __ae_command=
   __ae_save
   __ae_mark saved 0
@@ -88,7 +123,7 @@ __ae_settle() {
 
 # Appends a snapshot: sections that end in NUL, which no shell value can hold. snapshot.ts reads it.
 __ae_save() {
-  [[ $BASH_SUBSHELL == 0 && ${BASHPID:-$$} == "$$" ]] || builtin return 0
+  [[ ${BASH_SUBSHELL:-0} == 0 && ${BASHPID:-$$} == "$$" ]] || builtin return 0
   {
     if ((BASH_VERSINFO[0] > 3)); then builtin declare -p; else builtin eval "$__ae_list_variables"; fi
     builtin printf '\0'; builtin declare -F
@@ -118,7 +153,8 @@ exit() {
 }
 
 readonly -f __ae_mark __ae_count_forks __ae_begin __ae_quiet __ae_finish __ae_settle __ae_save __ae_return
-readonly __ae_dir __ae_exit_trap __ae_error_trap
+readonly -f __ae_watch __ae_join_exit_trap __ae_read_exit_trap __ae_leave
+readonly __ae_dir __ae_exit_trap __ae_error_trap __ae_debug_trap __ae_list_variables
 trap "$__ae_exit_trap" EXIT
 shopt -s expand_aliases
 # Job control gives each background job a process group, so that `kill %1` takes all of it.

@@ -11,6 +11,9 @@ const NOT_CARRIED = new RegExp(
     'SECONDS|SHELLOPTS|SHLVL|UID|COLUMNS|LINES)$',
 );
 
+/** The driver assigns these, so a shell in which one is read-only is replaced by one in which it is not. */
+const LOCKED = /^declare -\w*r\w* (REPLY|TMOUT|OPTIND|SECONDS|PWD|OLDPWD|__ae_(?:token|cwd|input|command))\b/;
+
 /** Reads the last whole snapshot that `__ae_save` appended. */
 export function parseSnapshot(saved: Buffer): Snapshot | undefined {
   const sections = saved.toString('latin1').split('\0');
@@ -21,9 +24,11 @@ export function parseSnapshot(saved: Buffer): Snapshot | undefined {
   );
 
   const definitions = new Map([['umask ', `builtin umask ${umask.trim()}`]]);
+  let locked = '';
   for (const statement of splitStatements(variables)) {
     const name = /^declare -\S+ (\w+)/.exec(statement)?.[1];
-    if (name && !NOT_CARRIED.test(name)) definitions.set(`variable ${name}`, keepNewlines(statement));
+    if (LOCKED.test(statement)) locked += ` ${name}`;
+    else if (name && !NOT_CARRIED.test(name)) definitions.set(`variable ${name}`, keepNewlines(statement));
   }
   for (const [name, body] of splitFunctions(names, bodies)) {
     if (!name.startsWith('__ae_')) definitions.set(`function ${name}`, body);
@@ -33,12 +38,14 @@ export function parseSnapshot(saved: Buffer): Snapshot | undefined {
     if (name) definitions.set(`alias ${name}`, `\\builtin ${statement}`);
   }
   const hidden = stack.split('\n').flatMap((name) => localsOf(definitions.get(`function ${name}`) ?? ''));
-  return { definitions, hidden, residue };
+  return { definitions, hidden, residue: residue + locked };
 }
 
 /** Bash 3 puts a backslash before a value's newline, which on reading would remove both. */
 function keepNewlines(statement: string): string {
-  return statement.includes('\\\n') ? statement.replace(/\\[^]/g, (pair) => (pair === '\\\n' ? '\n' : pair)) : statement;
+  return statement.includes('\\\n')
+    ? statement.replace(/\\[^]/g, (pair) => (pair === '\\\n' ? '\n' : pair))
+    : statement;
 }
 
 /** Both listings are in the same order, so each body runs up to the heading of the next name. */
@@ -73,7 +80,8 @@ function localsOf(body: string): string[] {
 export function restoreCommand(changes: Changes): Buffer {
   const ofKind = (kind: string): [name: string, text: string | null][] =>
     [...changes].filter(([key]) => key.startsWith(`${kind} `)).map(([key, text]) => [key.slice(kind.length + 1), text]);
-  const define = (text: string): string => `builtin eval ${quote(text.replace(/^(?=declare -f\w* \S+\n$)/m, 'builtin '))}`;
+  const define = (text: string): string =>
+    `builtin eval ${quote(text.replace(/^(?=declare -f\w* \S+\n$)/m, 'builtin '))}`;
   const lines = [
     ...ofKind('variable').map(([name, text]) => `unset -v ${name}\n${text ?? ''}`),
     // A function may have been defined while extended patterns were on.

@@ -4,9 +4,11 @@
 builtin set --;
 builtin trap "$__ae_error_trap" ERR;
 __ae_begin;
-# The `!` keeps the command's ERR trap from firing once more for `eval` itself.
+# Watching slows a loop of builtins, so only commands that may need it are watched.
+[[ $__ae_command != *exec\ * && $__ae_command != *trap\ * ]] || builtin trap "$__ae_debug_trap" DEBUG;
+# The `&&` keeps the command's ERR trap from firing once more for `eval` itself.
 # The redirections change nothing, but make the shell undo the command's own afterwards.
-! builtin eval -- "$__ae_command" <>"$__ae_input" 2>&1 >&2;
-{ __ae_status=${PIPESTATUS[0]}; __ae_quiet; builtin trap - DEBUG RETURN ERR; } >/dev/null 2>&1;
-__ae_finish 2>/dev/null || exit "$__ae_status" <>"$__ae_input";
+builtin eval -- "$__ae_command" <>"$__ae_input" 2>&1 >&2 && { __ae_status=0; } >/dev/null 2>&1;
+{ __ae_status=$?; __ae_quiet; builtin trap - DEBUG RETURN ERR; } >/dev/null 2>&1;
+__ae_finish 2>/dev/null || exit "$__ae_status" <>"${__ae_input:-/dev/null}" || builtin exit "$__ae_status";
 __ae_settle >/dev/null 2>&1;
