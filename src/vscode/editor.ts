@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import { type Disposable, DisposableStore } from '../common/lifecycle';
 import type { Engine } from '../engine/engine';
 import { Connection } from './connection';
+import { registerAutoScroll } from './documents/autoScroll';
 import { registerTranscriptDocuments } from './documents/transcriptDocuments';
 import { registerJobCommands } from './jobCommands';
 import { JobList } from './jobList';
@@ -21,6 +22,7 @@ export function startEditor(engine: Engine, context: EditorContext): Disposable 
   const terminals = store.add(new Terminals(engine, jobs));
   store.add(registerTerminalLinks(terminals));
   store.add(registerTranscriptDocuments(connection));
+  store.add(registerAutoScroll());
   store.add(registerTools(connection, new Callers(context.workspaceState)));
   store.add(registerRunCommand(connection));
   store.add(registerJobCommands(connection, jobs, terminals));

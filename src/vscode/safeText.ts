@@ -17,17 +17,36 @@ export function plainLabel(text: string, length: number): string {
   return visible(oneLine(text, length)).replace(/\$\((?=[\w~-]+\))/g, '\\$(');
 }
 
-export function codeBlock(text: string, language = 'text'): string {
-  // The chat takes tags of its own out of a code block before showing it.
-  const shown = visible(text).replace(/<(?=\/?vscode_)/g, spelledOut);
+/** Markdown for all of the text, as code. A span a line, because the chat wraps those and cuts a code block's lines off. */
+export function codeLines(text: string): string {
+  return text.replace(/\n$/, '').split('\n').map(span).join('\\\n');
+}
+
+/** Ends with an empty line, since a dialog would run what follows into the last one. */
+export function codeBlock(text: string): string {
+  const shown = visibleCode(text);
   const fence = fenceFor(shown, 3);
-  return `${fence}${language}\n${shown}\n${fence}`;
+  return `\n${fence}text\n${shown}\n\n${fence}`;
 }
 
 export function codeSpan(text: string, length: number): string {
-  const shown = visible(oneLine(text, length));
+  return span(oneLine(text, length));
+}
+
+/** Markdown for one line of words, with nothing in it that is markup. */
+export function prose(text: string, length: number): string {
+  return visible(oneLine(text, length)).replace(/[!-/:-@[-`{-~]/g, '\\$&');
+}
+
+function span(line: string): string {
+  const shown = visibleCode(line);
   const fence = fenceFor(shown, 1);
   return `${fence} ${shown} ${fence}`;
+}
+
+/** The chat takes tags of its own out of Markdown before showing it. */
+function visibleCode(text: string): string {
+  return visible(text).replace(/<(?=\/?vscode_)/g, spelledOut);
 }
 
 function fenceFor(text: string, shortest: number): string {

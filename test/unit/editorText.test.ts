@@ -1,7 +1,7 @@
 import { Terminal } from '@xterm/headless';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { codeBlock, visible } from '../../src/vscode/safeText';
+import { codeBlock, codeLines, visible } from '../../src/vscode/safeText';
 import { OutputFilter, withoutReports } from '../../src/vscode/terminals/outputFilter';
 import { ScreenWriter } from '../../src/vscode/terminals/screenWriter';
 import { Callers } from '../../src/vscode/tools/callers';
@@ -33,11 +33,13 @@ describe('a confirmation', () => {
   });
 
   it('has a fence that the text cannot close', () => {
-    expect(codeBlock('a\n````\nb')).toBe('`````text\na\n````\nb\n`````');
+    expect(codeBlock('a\n````\nb')).toBe('\n`````text\na\n````\nb\n\n`````');
+    expect(codeLines('a\n````\nb')).toBe('` a `\\\n````` ```` `````\\\n` b `');
   });
 
   it('warns when the editor will cut it off', () => {
-    const textFor = (length) => confirmationText({ command: 'x'.repeat(length), waitMs: 0, maxChars: 500 }, '/');
+    const textFor = (length) =>
+      confirmationText({ command: 'x'.repeat(length), waitMs: 0, maxChars: 500 }, '/', 'chat');
     expect(textFor(100_000)).toMatch(/^\*\*.*too long/);
     expect(textFor(90_000)).not.toContain('too long');
   });

@@ -56,7 +56,8 @@ export class Terminals implements Disposable {
   private showToCaller(job: JobSummary): void {
     let own = this.ofCallers.get(job.caller.id);
     if (!own || own.isClosed) {
-      own = this.create(`Agent Exec: ${plainLabel(job.caller.label, NAME_CHARS)}`);
+      // The list of terminals is narrow, so what tells them apart comes first.
+      own = this.create(`${plainLabel(job.caller.label, NAME_CHARS)} (Agent Exec)`);
       own.terminal.show(true);
       this.ofCallers.set(job.caller.id, own);
     }

@@ -1,29 +1,36 @@
 import { resolve } from 'node:path';
-import { formatCount } from '../../common/format';
+import { formatCount, plural } from '../../common/format';
 import type { ExecRequest } from '../../engine/requests';
-import { codeBlock, codeSpan } from '../safeText';
+import { codeBlock, codeLines, codeSpan, prose } from '../safeText';
 
 /** The editor cuts Markdown off here. */
 const MAX_RENDERED_CHARS = 100_000;
 
-/** A sentence's worth: more would push the command out of sight. */
+/** A sentence's worth: it is the agent's claim, and only the command says what will happen. */
 const DESCRIPTION_CHARS = 200;
 
 /** About one line of the chat. */
 const PROGRESS_CHARS = 80;
 
-/** Markdown that shows all that the person is agreeing to. */
-export function confirmationText(request: ExecRequest, firstFolder: string): string {
+/** The chat folds all but a message's first lines behind "Show More", so the title says what there is to see. */
+export function confirmationTitle({ command, stdin }: ExecRequest): string {
+  const lines = command.trimEnd().split('\n').length;
+  return `Run ${lines === 1 ? 'this command' : `these ${plural(lines, 'line')}`}${stdin ? ', with input' : ''}?`;
+}
+
+/** Markdown that shows all that the person is agreeing to, the weightiest first. */
+export function confirmationText(request: ExecRequest, firstFolder: string, place: 'chat' | 'unknown'): string {
   const { command, description, cwd, stdin } = request;
+  // A dialog garbles spans, showing `&&` as `&amp;&amp;`. Blocks are right in both places, but do not wrap in a chat.
+  const code = place === 'chat' ? codeLines : codeBlock;
   const text = [
-    description && codeSpan(description, DESCRIPTION_CHARS),
-    codeBlock(command, 'shellscript'),
-    'In the directory:',
-    codeBlock(resolve(firstFolder, cwd ?? '.')),
-    stdin && `With this input:\n\n${codeBlock(stdin)}`,
+    code(command),
+    `In ${code(resolve(firstFolder, cwd ?? '.'))}`,
+    stdin && `With the input ${code(stdin)}`,
     request.interactive && 'It is interactive: the agent can type into it.',
     request.background && 'It keeps running in the background.',
     request.reset && "The shell's variables and functions are dropped first.",
+    description && `Purpose: ${prose(description, DESCRIPTION_CHARS)}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -7,13 +7,13 @@ import { asksBeforeRunning } from '../settings';
 import { withSignal } from '../waiting';
 import type { Callers } from './callers';
 import { callTool, requireFolder } from './callTool';
-import { confirmationText, progressText } from './confirmation';
+import { confirmationText, confirmationTitle, progressText } from './confirmation';
 import { splitIntoParts } from './resultParts';
 
 export function registerTools(connection: Connection, callers: Callers): vscode.Disposable {
   const register = (tool: Tool): vscode.Disposable =>
     vscode.lm.registerTool<unknown>(tool.name, {
-      prepareInvocation: ({ input }) => (tool === execTool ? prepareExec(input) : { invocationMessage: tool.title }),
+      prepareInvocation: (options) => (tool === execTool ? prepareExec(options) : { invocationMessage: tool.title }),
       async invoke({ input, toolInvocationToken }, cancellation) {
         const caller = callers.of(toolInvocationToken);
         const text = await withSignal(cancellation, (signal) => callTool(connection, { tool, input, caller, signal }));
@@ -25,14 +25,21 @@ export function registerTools(connection: Connection, callers: Callers): vscode.
   return vscode.Disposable.from(...tools.map(register));
 }
 
-function prepareExec(input: unknown): vscode.PreparedToolInvocation {
+function prepareExec(
+  options: vscode.LanguageModelToolInvocationPrepareOptions<unknown>,
+): vscode.PreparedToolInvocation {
   try {
     const folder = requireFolder();
-    const request = execTool.parse(input);
+    const request = execTool.parse(options.input);
+    // Not in the stable API, so its absence proves nothing.
+    const place = 'chatSessionResource' in options && options.chatSessionResource ? 'chat' : 'unknown';
     return {
       invocationMessage: new vscode.MarkdownString(progressText(request)),
       confirmationMessages: asksBeforeRunning()
-        ? { title: 'Run this command?', message: new vscode.MarkdownString(confirmationText(request, folder)) }
+        ? {
+            title: confirmationTitle(request),
+            message: new vscode.MarkdownString(confirmationText(request, folder, place)),
+          }
         : undefined,
     };
   } catch (error) {

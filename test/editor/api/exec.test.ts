@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { loadCases, parseResult, runCase } from '../../support/cases';
 import { type Editor, launchEditor } from '../harness';
-import { waitUntil } from '../harness/wait';
+import { isRunning, waitUntil } from '../harness/wait';
 
 const TERMINAL_ENV = `terminal.integrated.env.${{ darwin: 'osx', win32: 'windows' }[process.platform] ?? 'linux'}`;
 
@@ -19,14 +19,6 @@ const documentText = (address) =>
 const terminalNames = () => editor.evaluate((api) => api.window.terminals.map(({ name }) => name));
 const untilFile = (name) => `until [ -e ${name} ]; do sleep 0.05; done`;
 const touch = (name) => writeFileSync(join(editor.workspace, name), '');
-
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 describe('the cases', () => {
   it.for(loadCases('exec'))('$name', async (testCase) => {
@@ -122,6 +114,19 @@ describe('a transcript', () => {
     expect(await documentText(address)).toBe('first\n100%\nlast\n');
   });
 
+  it('opens as a tab that keeps its end in view', async () => {
+    const { job } = await exec(`echo first; ${untilFile('more')}; seq 500; ${untilFile('most')}; seq 500`, {
+      wait_ms: 0,
+    });
+    await editor.executeCommand('agentExec.openTranscript', job);
+    const lastInView = () => editor.evaluate((api) => api.window.activeTextEditor.visibleRanges.at(-1).end.line);
+    await expect.poll(lastInView, { timeout: 30_000 }).toBe(1);
+    touch('more');
+    await expect.poll(lastInView, { timeout: 30_000 }).toBe(501);
+    touch('most');
+    await expect.poll(lastInView, { timeout: 30_000 }).toBe(1001);
+  });
+
   it('opens in parts that together are all of it, when too large for a document', async () => {
     const { job } = await exec(`seq -f '%099.0f' 180000`, { wait_ms: 100_000 });
     const parts = [];
@@ -160,13 +165,13 @@ describe('the person', () => {
     const state = async () => parseResult(await editor.invokeTool('exec_read', { job }));
     await waitUntil('both terminals', async () => (await terminalNames()).length === 2);
     await editor.evaluate((api) => api.window.terminals.forEach((terminal) => terminal.dispose()));
-    await waitUntil('them to close', async () => !(await terminalNames()).includes('Agent Exec: You'));
+    await waitUntil('them to close', async () => !(await terminalNames()).includes('You (Agent Exec)'));
 
     await exec('true');
     await editor.executeCommand('agentExec.showTerminal', job);
     await expect
       .poll(async () => (await terminalNames()).sort(), { timeout: 60_000 })
-      .toEqual(['Agent Exec: Agent', `Job ${job}: sleep 600`]);
+      .toEqual(['Agent (Agent Exec)', `Job ${job}: sleep 600`]);
     expect((await state()).state).toBe('running');
 
     await editor.executeCommand('agentExec.stop', job);

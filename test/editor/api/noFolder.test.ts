@@ -2,7 +2,8 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Editor, launchEditor } from '../harness';
 
 let editor: Editor;
-beforeAll(async () => void (editor = await launchEditor({ folders: 0 })));
+// An empty window is trusted even so.
+beforeAll(async () => void (editor = await launchEditor({ folders: 0, trusted: false })));
 afterAll(() => editor?.close());
 
 it('tells an agent that no folder is open, without asking the person first', async () => {
@@ -11,4 +12,16 @@ it('tells an agent that no folder is open, without asking the person first', asy
 
 it('tells the person too, before asking for a command', async () => {
   await expect(editor.executeCommand('agentExec.run')).rejects.toThrow('No folder is open');
+});
+
+it('is off in a folder that is not trusted', async () => {
+  const offered = () =>
+    editor.evaluate(async (api) => ({
+      trusted: api.workspace.isTrusted,
+      tool: api.lm.tools.some(({ name }) => name === 'exec'),
+      command: (await api.commands.getCommands()).includes('agentExec.run'),
+    }));
+  expect(await offered()).toEqual({ trusted: true, tool: true, command: true });
+  await editor.openFolder();
+  expect(await offered()).toEqual({ trusted: false, tool: false, command: false });
 });

@@ -2,9 +2,13 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parseResult } from '../../support/cases';
-import { type Chat, type Editor, launchEditor } from '../harness';
+import { type Caller, type Chat, type Editor, launchEditor } from '../harness';
+import { isRunning } from '../harness/wait';
 
 const patiently = { timeout: 60_000 };
+
+/** Harmless as a command, and full of what Markdown, HTML or the chat could take for their own. */
+const MARKUP = 'cat <<"END" && echo $(true) $a$ \\\n\n    - <b>&amp;</b> | [x](y) `z`\n```\n---\nEND';
 
 let editor: Editor;
 let chat: Chat;
@@ -14,7 +18,7 @@ beforeAll(async () => {
 });
 afterAll(() => editor?.close());
 
-const exec = async (command, more = {}, caller = chat) =>
+const exec = async (command, more = {}, caller: Caller = chat) =>
   parseResult(await caller.invokeTool('exec', { command, ...more }));
 const terminal = () => expect.poll(() => editor.terminalText(), patiently);
 const activeTab = () => expect.poll(() => editor.page.locator('.tab.active').allInnerTexts(), patiently);
@@ -47,6 +51,39 @@ describe('with confirmations', () => {
     await (await editor.confirmation()).allow();
     expect((await listing).output).toBe('app');
     expect(existsSync(join(editor.workspace, 'declined'))).toBe(false);
+  });
+
+  it('shows all of a long command and its input, with no line cut off at the side', async () => {
+    await editor.setTheme('light');
+    const command = `echo ${'wide'.repeat(20)}${' '.repeat(200)}WIDE_END\n${'echo tall\n'.repeat(8)}${MARKUP}`;
+    const description = '[a](b) **c** www.example.com';
+    const call = chat.invokeTool('exec', { command, description, stdin: 'one\ntwo' }).catch(() => '');
+    const { element, skip } = await editor.confirmation();
+    await element.getByText('Show More').click();
+    await editor.screenshot('confirmation-light');
+    const { text } = await editor.confirmation();
+    for (const part of ['these 15 lines, with input?', description, 'one\ntwo']) expect(text).toContain(part);
+    expect(text.replace(/^ +$/gm, '')).toContain(command);
+    const frame = await element.boundingBox();
+    const firstLine = element.locator('code').first();
+    const lineEnd = await firstLine.evaluate((code) => [...code.getClientRects()].at(-1).right);
+    expect(lineEnd).toBeLessThan(frame.x + frame.width);
+    await skip();
+    await call;
+    await editor.setTheme('dark');
+  });
+
+  it('asks in a dialog outside a chat', async () => {
+    const command = `touch outside\n${MARKUP}`;
+    const call = editor.invokeTool('exec', { command, stdin: 'fed' }).catch(() => '');
+    const { kind, text, skip } = await editor.confirmation();
+    await editor.screenshot('dialog-dark');
+    await skip();
+    await call;
+    expect(kind).toBe('modal');
+    // A dialog drops indentation.
+    expect(text).toContain(`${command.replace(/^ +/gm, '')}\nIn\n${editor.workspace}\nWith the input\nfed`);
+    expect(existsSync(join(editor.workspace, 'outside'))).toBe(false);
   });
 
   it('does not ask about input that cannot run', async () => {
@@ -134,7 +171,36 @@ describe('without confirmations', () => {
     expect((await exec('echo "<$WHO>"')).output).toBe('<first>');
     await expect(other.invokeTool('exec_read', { job })).rejects.toThrow('belongs to another chat');
     const names = await editor.evaluate((api) => api.window.terminals.map(({ name }) => name));
-    expect(names).toEqual(['Agent Exec: Chat 1', 'Agent Exec: Chat 2']);
+    expect(names).toEqual(['Chat 1 (Agent Exec)', 'Chat 2 (Agent Exec)']);
+  });
+
+  it('ends the command when the person stops the chat', async () => {
+    const stopped = await editor.newChat();
+    const call = exec(`sh -c 'echo "pid $$."; exec sleep 600'`, { wait_ms: 600_000 }, stopped).catch(() => undefined);
+    await terminal().toMatch(/^pid \d+\.$/m);
+    const pid = Number(/^pid (\d+)/m.exec(await editor.terminalText())[1]);
+    await editor.executeCommand('workbench.action.chat.cancel');
+    await call;
+    await terminal().toMatch(/stopped, .*cancel/);
+    await expect.poll(() => isRunning(pid), patiently).toBe(false);
+  });
+
+  it('asks the person for a command, and shows the result as a tab', async () => {
+    const run = editor.executeCommand('agentExec.run');
+    const input = editor.page.getByPlaceholder('npm test');
+    await input.fill('echo typed');
+    await input.press('Enter');
+    expect(await run).toBe('[exit 0]\n\ntyped');
+    await activeTab().toEqual([expect.stringContaining('Result 1')]);
+    await terminal().toMatch(/^\$ echo typed\ntyped\n/);
+    await editor.screenshot('run-light');
+  });
+
+  it('leaves no process behind when the window closes', async () => {
+    const { output } = await exec('sleep 600 & echo $!', {}, editor);
+    expect(isRunning(Number(output))).toBe(true);
+    await editor.closeWindow();
+    await expect.poll(() => isRunning(Number(output)), patiently).toBe(false);
   });
 });
 
@@ -142,13 +208,9 @@ describe('without confirmations', () => {
 async function followTerminalLink(address: string) {
   const { page } = editor;
   const text = page.locator('.terminal-wrapper.active .xterm-rows span', { hasText: address }).last();
-  await expect
-    .poll(async () => {
-      const { x, y, width, height } = await text.boundingBox();
-      await page.mouse.move(x + width - 60, y + height / 2, { steps: 3 });
-      return page.locator('.terminal-wrapper.active .xterm-cursor-pointer').count();
-    }, patiently)
-    .toBe(1);
+  const { x, y, width, height } = await text.boundingBox();
+  await page.mouse.move(x + width - 60, y + height / 2, { steps: 3 });
+  await page.locator('.monaco-hover', { hasText: 'Open transcript' }).waitFor();
   await page.keyboard.down('ControlOrMeta');
   await page.mouse.down();
   await page.mouse.up();

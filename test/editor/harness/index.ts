@@ -120,6 +120,16 @@ export class Editor extends Caller {
     await this.link.connectAfter(() => this.executeCommand('workbench.action.reloadWindow').catch(() => undefined));
   }
 
+  /** Opens `workspace` in this window, and waits for its new extension host. */
+  async openFolder(): Promise<void> {
+    const open = () =>
+      this.evaluate(
+        (api, path) => api.commands.executeCommand('vscode.openFolder', api.Uri.file(path)),
+        this.workspace,
+      );
+    await this.link.connectAfter(() => open().catch(() => undefined));
+  }
+
   extensionHostPid(): Promise<number> {
     return this.evaluate(() => process.pid);
   }

@@ -13,3 +13,11 @@ export async function waitUntil<T>(what: string, probe: () => T | Promise<T>): P
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
+
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
