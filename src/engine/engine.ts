@@ -1,7 +1,10 @@
 import type { TerminalSize } from '../common/terminalSize';
-import type { Caller, ExecRequest, ReadRequest } from './requests';
-import type { JobChanges, JobDetails, JobResult, TerminalOutput, TextPage } from './results';
+import type { Caller, ExecRequest, InputRequest, ReadRequest, StopRequest, WaitRequest } from './requests';
+import type { JobChanges, JobDetails, JobResult, ListResult, TerminalOutput, TextPage } from './results';
 import type { Configuration } from './settings';
+
+/** As a signal's reason: the client went away, which unlike a cancellation leaves its command running. */
+export const CLIENT_GONE = 'the client is gone';
 
 /**
  * Every method takes one plain object and resolves to plain data, or rejects with a `Refusal`.
@@ -13,6 +16,10 @@ export interface Engine {
 
   // For agents, who reach only their own jobs.
   exec(request: ExecRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
+  wait(request: WaitRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
+  input(request: InputRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
+  stop(request: StopRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
+  list(request: { caller: Caller }): Promise<ListResult>;
   read(request: ReadRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
 
   // For the person, who reaches all.
@@ -31,4 +38,13 @@ export interface Engine {
   /** Reaches interactive jobs only. */
   resize(request: { job: number; size: TerminalSize }): Promise<void>;
   stopForPerson(request: { job: number }): Promise<void>;
+  /** The person opened the job, which restarts the unattended limit. `keep` lifts that limit, or puts it back. */
+  attend(request: { job: number; keep?: boolean }): Promise<void>;
+  /** Stops the job if it is live, and starts its command anew for the same caller. Gives the new number. */
+  runAgain(request: { job: number }): Promise<number>;
+  /** Removes ended jobs, with their transcripts. */
+  clearEnded(request: object): Promise<void>;
+  /** Those that have a shell. */
+  callers(request: object): Promise<Caller[]>;
+  resetShell(request: { caller: Caller }): Promise<void>;
 }

@@ -4,6 +4,8 @@ export interface ProcessInfo {
   started: string;
   name: string;
   cpuMs: number;
+  /** Whether the terminal's ctrl+c reaches it, where the system tells. */
+  foreground?: boolean;
 }
 
 /** The program that a terminal was opened for, and the marks by which its descendants are found. */
@@ -16,8 +18,8 @@ export interface TreeRoot {
 
 export type InputState =
   | { kind: 'busy' }
-  /** There is nothing to ask, or the reader only passes keys on to another terminal. */
-  | { kind: 'unknown' }
+  /** There is nothing to ask, or the reader only passes keys on to another terminal. `hidden`: it may not be looked into. */
+  | { kind: 'unknown'; hidden?: boolean }
   | {
       kind: 'reading';
       /** Blocked in a read, polling the terminal alone, or polling it among other things. */
@@ -31,7 +33,7 @@ export interface TerminalModes {
   echo: boolean;
 }
 
-export type StopSignal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGCONT';
+export type StopSignal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGCONT' | 'SIGURG';
 
 /** What is asked of the operating system about processes. */
 export interface System {
@@ -48,7 +50,7 @@ export const TAG_PREFIX = 'AGENT_EXEC_TAG_';
 
 /** Adds to `members` every process whose chain of parents leads to one of them. */
 export function addDescendants(members: Set<number>, processes: { pid: number; parent: number }[]): void {
-  for (let size = -1; size !== members.size; ) {
+  for (let size = -1; size !== members.size;) {
     size = members.size;
     for (const { pid, parent } of processes) if (members.has(parent)) members.add(pid);
   }

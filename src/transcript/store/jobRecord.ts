@@ -25,6 +25,8 @@ export interface JobRecord {
   state: EndState | { kind: 'running' };
   /** The caller has been told of its end. */
   reported: boolean;
+  /** It ended within its call. */
+  short?: boolean;
 }
 
 const FILE_NAME = 'record.json';
@@ -63,6 +65,7 @@ const recordSchema: z.ZodType<JobRecord> = z.object({
     z.object({ kind: z.literal('lost') }),
   ]),
   reported: z.boolean(),
+  short: z.boolean().optional(),
 });
 
 const versionSchema = z.object({ version: z.literal(VERSION) });

@@ -1,0 +1,7 @@
+import path from 'node:path';
+
+/** Whether `file` is `folder` or lies beneath it, by their names alone. On Windows, letter case makes no difference. */
+export function isInside(file: string, folder: string, paths: path.PlatformPath = path): boolean {
+  const relative = paths.relative(folder, file);
+  return relative.split(paths.sep)[0] !== '..' && !paths.isAbsolute(relative);
+}

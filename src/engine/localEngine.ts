@@ -1,0 +1,179 @@
+import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { Refusal } from '../common/errors';
+import { Emitter, when } from '../common/events';
+import type { TerminalSize } from '../common/terminalSize';
+import type { Job } from '../jobs/job';
+import { linuxSystem } from '../process/linux/linuxSystem';
+import { runtimeDirectory } from '../process/runtimeDirectory';
+import type { System } from '../process/system';
+import { HostSandbox } from '../sandbox/hostSandbox';
+import * as calls from './agentCalls';
+import type { Engine } from './engine';
+import type { Caller, ExecRequest, InputRequest, ReadRequest, StopRequest, WaitRequest } from './requests';
+import type { JobChanges, JobDetails, JobResult, ListResult, TerminalOutput, TextPage } from './results';
+import type { Configuration } from './settings';
+import { summaryOf } from './summary';
+import * as watching from './watching';
+import { Workspace } from './workspace';
+
+export interface LocalEngineOptions {
+  /** Where state that lasts is kept, instead of the user's own place for it. */
+  stateRoot?: string;
+  system?: System;
+}
+
+type From<Request> = Request & { caller: Caller };
+
+/** The engine itself, in whichever process made it. */
+export class LocalEngine implements Engine {
+  private readonly id = randomBytes(6).toString('hex');
+  private readonly opened = new Emitter();
+  private current: Workspace | undefined;
+
+  constructor(private readonly options: LocalEngineOptions) {}
+
+  async configure(configuration: Configuration): Promise<void> {
+    if (this.current) {
+      if (JSON.stringify(configuration) === JSON.stringify(this.current.configuration)) return;
+      this.current.configuration = configuration;
+      this.current.registry.prune();
+    } else if (configuration.folders.length > 0) {
+      const { stateRoot, system = linuxSystem } = this.options;
+      this.current = new Workspace(configuration, {
+        engineId: this.id,
+        stateRoot,
+        openSandbox: () => new HostSandbox({ engineId: this.id, directory: this.privateDirectory, system }),
+        isEngineRunning: () => false,
+        windowIsOpen: () => true,
+      });
+      this.opened.fire();
+    }
+  }
+
+  exec(request: From<ExecRequest>, signal?: AbortSignal): Promise<JobResult> {
+    return this.call(calls.exec, request, signal);
+  }
+
+  wait(request: From<WaitRequest>, signal?: AbortSignal): Promise<JobResult> {
+    return this.call(calls.wait, request, signal);
+  }
+
+  input(request: From<InputRequest>, signal?: AbortSignal): Promise<JobResult> {
+    return this.call(calls.input, request, signal);
+  }
+
+  read(request: From<ReadRequest>, signal?: AbortSignal): Promise<JobResult> {
+    return this.call(calls.read, request, signal);
+  }
+
+  stop(request: From<StopRequest>, signal?: AbortSignal): Promise<JobResult> {
+    return this.call(calls.stop, request, signal);
+  }
+
+  list(request: { caller: Caller }): Promise<ListResult> {
+    return this.call(calls.list, request);
+  }
+
+  async watchJobs({ revision }: { revision: number }, signal?: AbortSignal): Promise<JobChanges> {
+    if (revision !== 0) await when(() => this.current !== undefined, [this.opened.event], signal);
+    if (!this.current) return { revision: -1, changed: [], numbers: [] };
+    return watching.watchJobs(this.current.registry, revision, signal);
+  }
+
+  async watchTerminal(request: { job: number; position: number }, signal?: AbortSignal): Promise<TerminalOutput> {
+    return watching.watchTerminal(this.job(request), request.position, signal);
+  }
+
+  async watchText(request: Parameters<Engine['watchText']>[0], signal?: AbortSignal): Promise<TextPage> {
+    return watching.watchText(this.job(request), request, signal);
+  }
+
+  async details(request: { job: number }): Promise<JobDetails> {
+    const job = this.job(request);
+    await job.run?.controls?.ports();
+    const { command, stdin } = job.spec;
+    return { ...summaryOf(job), command, stdin, bytes: job.transcript.bytes, lines: job.transcript.lines };
+  }
+
+  async type(request: { job: number; data: string }): Promise<boolean> {
+    const job = this.job(request);
+    job.openedAt = Date.now();
+    const controls = await job.run?.started();
+    const taken = controls?.takesInput ?? false;
+    await controls?.typeForPerson(request.data);
+    return taken;
+  }
+
+  async resize(request: { job: number; size: TerminalSize }): Promise<void> {
+    (await this.job(request).run?.started())?.resize(request.size);
+  }
+
+  async stopForPerson(request: { job: number }): Promise<void> {
+    const job = this.job(request);
+    job.run?.stop({ kind: 'stopped', by: 'person' });
+    await job.ended();
+  }
+
+  async attend(request: { job: number; keep?: boolean }): Promise<void> {
+    const job = this.job(request);
+    job.openedAt = Date.now();
+    job.update({ endsUnattendedAt: undefined, kept: request.keep ?? job.status.kept });
+  }
+
+  async runAgain(request: { job: number }): Promise<number> {
+    const { spec } = this.job(request);
+    await this.stopForPerson(request);
+    const session = this.workspace.session(spec.caller);
+    const job = await this.workspace.start(session, spec);
+    job.update({ inCall: false, listed: true });
+    session.notices.push(`the person ran job ${spec.number} again, as job ${job.number}`);
+    return job.number;
+  }
+
+  async clearEnded(): Promise<void> {
+    const registry = this.current?.registry;
+    registry?.clear(registry.all().filter((job) => job.waiters === 0 && !job.status.inCall));
+  }
+
+  async callers(): Promise<Caller[]> {
+    return this.current?.allSessions().map(({ caller }) => caller) ?? [];
+  }
+
+  async resetShell({ caller }: { caller: Caller }): Promise<void> {
+    const session = this.workspace.session(caller);
+    session.reset();
+    session.notices.push('the person reset this shell: earlier variables, functions and environment are gone');
+  }
+
+  /** Ends every job and shell, and removes the private files. */
+  async dispose(): Promise<void> {
+    if (!this.current) return;
+    await this.current.dispose();
+    rmSync(this.privateDirectory, { recursive: true, force: true });
+  }
+
+  private get privateDirectory(): string {
+    return path.join(runtimeDirectory(), this.id);
+  }
+
+  private get workspace(): Workspace {
+    if (this.current) return this.current;
+    throw new Refusal('No folder is open, and commands run only inside one.');
+  }
+
+  private job({ job }: { job: number }): Job {
+    return this.workspace.registry.get(job);
+  }
+
+  private async call<Request extends { caller: Caller }, Result>(
+    handle: (call: calls.Call, request: Request) => Promise<Result>,
+    request: Request,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    const { workspace } = this;
+    const session = workspace.session(request.caller);
+    return session.during(() => handle({ workspace, session, signal }, request));
+  }
+}

@@ -1,0 +1,136 @@
+import { Refusal } from '../common/errors';
+import type { Disposable } from '../common/lifecycle';
+import type { Job } from '../jobs/job';
+import { Registry } from '../jobs/registry';
+import { Run } from '../jobs/run';
+import { endUnattendedJobs } from '../jobs/unattended';
+import { type PortProbe } from '../jobs/waitForPort';
+import type { Sandbox } from '../sandbox/sandbox';
+import { JobStore, stateDirectory } from '../transcript/store/jobStore';
+import { resolveCwd } from './boundary';
+import { labelOf } from './news';
+import type { Caller, ExecRequest } from './requests';
+import { Session } from './session';
+import type { Configuration } from './settings';
+
+export interface WorkspaceOptions {
+  engineId: string;
+  stateRoot?: string;
+  openSandbox(): Sandbox;
+  isEngineRunning(engineId: string): boolean;
+  windowIsOpen(): boolean;
+}
+
+export type StartRequest = Omit<ExecRequest, 'waitMs' | 'maxChars'>;
+
+/** The editor gives an extension 5 s to shut down. */
+const CLOSING_GRACE_MS = 2000;
+const MB = 1024 * 1024;
+
+/** The callers and jobs of one set of folders. */
+export class Workspace {
+  private readonly stateDirectory: string;
+  private readonly sessions = new Map<string, Session>();
+  private readonly unattended: Disposable;
+  private closing = false;
+  readonly registry: Registry;
+
+  constructor(
+    public configuration: Configuration,
+    private readonly options: WorkspaceOptions,
+  ) {
+    const [workspace = ''] = configuration.folders;
+    this.stateDirectory = stateDirectory(workspace, options.stateRoot);
+    const settings = (): Configuration['settings']['transcripts'] => this.configuration.settings.transcripts;
+    this.registry = new Registry(
+      new JobStore({ workspace, stateDirectory: this.stateDirectory, settings }),
+      options.engineId,
+    );
+    this.registry.load((engineId) => options.isEngineRunning(engineId));
+    this.unattended = endUnattendedJobs(this.registry, {
+      limitMs: () => this.configuration.settings.jobs.unattendedMinutes * 60_000,
+      lastCallAt: (callerId) => this.sessions.get(callerId)?.lastCallAt ?? 0,
+      windowIsOpen: () => options.windowIsOpen(),
+    });
+  }
+
+  session(caller: Caller): Session {
+    let session = this.sessions.get(caller.id);
+    if (!session) {
+      session = new Session(caller, this.options.openSandbox(), this.stateDirectory);
+      this.sessions.set(caller.id, session);
+    }
+    session.caller = caller;
+    return session;
+  }
+
+  allSessions(): Session[] {
+    return [...this.sessions.values()];
+  }
+
+  /** Either refuses, having run nothing, or gives a job. */
+  async start(session: Session, request: StartRequest, signal?: AbortSignal): Promise<Job> {
+    const { configuration } = this;
+    const { command, description, stdin, name, port, interactive = false, background = false } = request;
+    const cwd = resolveCwd(request.cwd, configuration.folders);
+    const setup = await session.setup(configuration);
+    const portIsTaken = port !== undefined && (await session.sandbox.portAccepts(port));
+
+    // No waiting from here on, so that two calls cannot both pass a check.
+    signal?.throwIfAborted();
+    this.admit(session.caller, request);
+    if (request.reset) session.reset();
+    const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
+    const job = this.registry.create(spec, configuration.settings.transcripts.maxMB * MB);
+    if (portIsTaken) job.takenPort = port;
+    job.run = new Run(job, {
+      acquire: () => session.pool.acquire(setup),
+      graceMs: () => this.configuration.settings.jobs.stopGraceSeconds * 1000,
+      timeoutMs: request.timeoutMs,
+    });
+    return job;
+  }
+
+  portProbe(job: Job, session: Session, number: number): PortProbe {
+    const holder = async (): Promise<Job | undefined> => {
+      const others = this.registry.live().filter((other) => other !== job);
+      const ports = await Promise.all(others.map(async (other) => other.run?.controls?.ports()));
+      return others.find((_, index) => ports[index]?.includes(number));
+    };
+    return { number, holder, accepts: () => session.sandbox.portAccepts(number) };
+  }
+
+  async dispose(): Promise<void> {
+    this.closing = true;
+    this.unattended.dispose();
+    const graceMs = Math.min(CLOSING_GRACE_MS, this.configuration.settings.jobs.stopGraceSeconds * 1000);
+    const live = this.registry.live();
+    for (const job of live) job.run?.stop({ kind: 'stopped', by: 'closed' }, graceMs);
+    await Promise.all(live.map((job) => job.ended()));
+    await Promise.all(this.allSessions().map((session) => session.dispose()));
+    await this.registry.dispose();
+  }
+
+  private admit(caller: Caller, { name, background, interactive }: StartRequest): void {
+    if (this.closing) throw new Refusal('Agent Exec is shutting down. Nothing was run.');
+    const live = this.registry.live();
+    const isOwn = (job: Job): boolean => job.spec.caller.id === caller.id;
+    const namesake = name === undefined ? undefined : live.find((job) => isOwn(job) && job.spec.name === name);
+    if (namesake) {
+      const advice = 'Stop that with exec_stop, or give another name.';
+      throw new Refusal(
+        `name: ${JSON.stringify(name)} is taken by job ${namesake.number}, which still runs. ${advice}`,
+      );
+    }
+    if (!background && !interactive) return;
+    const running = live.filter(({ status, spec }) => !status.inCall || spec.background || spec.interactive);
+    const { max } = this.configuration.settings.jobs;
+    if (running.length < max) return;
+    const own = running.filter(isOwn).map((job) => `job ${job.number}: ${labelOf(job)}`);
+    const others = running.length > own.length ? [`${running.length - own.length} of other chats`] : [];
+    throw new Refusal(
+      `${background ? 'background' : 'interactive'}: true is refused at the limit of ${max} running jobs ` +
+        `(agentExec.jobs.max). Stop one with exec_stop; plain commands still run.\n${[...own, ...others].join('\n')}`,
+    );
+  }
+}

@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProcessInfo } from '../process/system';
+import type { Shell } from '../shell/shell';
+
+/** The pauses in which a helper that is only finishing, such as the `tee` of a process substitution, can go. */
+const STRAGGLER_PAUSES_MS = [1, 2, 5, 12, 30];
+/** How late the end of a last child may be noticed. */
+const MAX_PAUSE_MS = 2000;
+
+export async function lastingChildren(shell: Shell): Promise<ProcessInfo[]> {
+  let children = await shell.children();
+  for (const pause of STRAGGLER_PAUSES_MS) {
+    if (children.length === 0) break;
+    await sleep(pause);
+    children = await shell.children();
+  }
+  return children;
+}
+
+/** Reports their number until there are none, or the signal fires. They are not ours to wait for, so this polls. */
+export async function followChildren(
+  shell: Shell,
+  first: ProcessInfo[],
+  signal: AbortSignal,
+  onCount: (count: number) => void,
+): Promise<void> {
+  const since = Date.now();
+  for (let children = first; children.length > 0 && !signal.aborted;) {
+    onCount(children.length);
+    const pause = Math.min(MAX_PAUSE_MS, 20 + (Date.now() - since) / 10);
+    await sleep(pause, undefined, { signal }).catch(() => undefined);
+    if ((await shell.terminal.living(children)).length < children.length) children = await shell.children();
+  }
+}

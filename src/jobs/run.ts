@@ -1,0 +1,176 @@
+import { constants } from 'node:os';
+import { messageOf, Refusal } from '../common/errors';
+import { Emitter, when } from '../common/events';
+import { oneLine } from '../common/format';
+import type { EndState } from '../common/jobState';
+import { DisposableStore, timer } from '../common/lifecycle';
+import { FIXED_SIZE, INTERACTIVE_SIZE, type TerminalSize } from '../common/terminalSize';
+import type { ProcessInfo } from '../process/system';
+import type { Request } from '../shell/dialect';
+import type { Shell } from '../shell/shell';
+import type { Lease } from '../shell/shellPool';
+import { followChildren, lastingChildren } from './children';
+import { Controls } from './controls';
+import type { Job, JobSpec } from './job';
+import { RawLog } from './rawLog';
+import { Screen } from './screen';
+
+export interface RunOptions {
+  acquire(): Promise<Lease>;
+  graceMs(): number;
+  timeoutMs?: number;
+}
+
+/** A shell that has waited idle can turn out to be dead. A new one that fails as well will not get better. */
+const MAX_SHELLS = 3;
+/** As shells report a command that could not be run. */
+const CANNOT_RUN = 126;
+
+export function startingSize({ interactive }: Pick<JobSpec, 'interactive'>): TerminalSize {
+  return interactive ? INTERACTIVE_SIZE : FIXED_SIZE;
+}
+
+/** A live job's passage from a shell to its one final state. Whichever comes first, its end or a stop, decides that. */
+export class Run {
+  private readonly subscriptions = new DisposableStore();
+  private readonly inputChanged = new Emitter();
+  private readonly stopping = new AbortController();
+  private readonly raw = new RawLog();
+  private outcome: EndState | undefined;
+  private graceMs = 0;
+  private shell: Shell | undefined;
+  readonly screen: Screen;
+  /** Fires when `controls` arrive, and each time they have looked at the job's input. */
+  readonly onInputChange = this.inputChanged.event;
+  /** Present once the command has started. */
+  controls: Controls | undefined;
+
+  constructor(
+    private readonly job: Job,
+    private readonly options: RunOptions,
+  ) {
+    job.raw = this.raw;
+    this.screen = this.subscriptions.add(
+      new Screen(this.raw, startingSize(job.spec), (reply) => this.controls?.answerQuery(reply)),
+    );
+    if (options.timeoutMs !== undefined) {
+      this.subscriptions.add(timer(options.timeoutMs, () => this.stop({ kind: 'timedOut', limit: 'timeout' })));
+    }
+    void this.live();
+  }
+
+  stop(outcome: EndState, graceMs = this.options.graceMs()): void {
+    if (this.outcome) return;
+    this.outcome = outcome;
+    this.graceMs = graceMs;
+    this.stopping.abort();
+  }
+
+  /** Undefined if the job ended without starting. */
+  async started(): Promise<Controls | undefined> {
+    await when(() => this.controls !== undefined || !this.job.live, [this.onInputChange, this.job.onChange]);
+    return this.controls;
+  }
+
+  private async live(): Promise<void> {
+    const { job } = this;
+    try {
+      await this.execute();
+    } catch (error) {
+      if (!this.outcome) this.write(Buffer.from(`agent-exec: ${messageOf(error)}\r\n`));
+      this.outcome ??= { kind: 'exited', code: CANNOT_RUN };
+    }
+    this.controls?.dispose();
+    const survivors = await this.shell?.close(this.graceMs).catch(() => undefined);
+    if (survivors?.length) job.endNotes.push(`would not end: ${survivors.map(describeProcess).join(', ')}`);
+    if (job.transcript.fullScreen) {
+      // The program never gave the screen back, so this is what a person would be left looking at.
+      job.transcript.write(Buffer.from(`\x1b[?1049l${(await this.screen.text()).replaceAll('\n', '\r\n')}\r\n`));
+    }
+    job.transcript.finish();
+    this.subscriptions.dispose();
+    job.run = undefined;
+    job.update({ state: this.outcome, endedAt: Date.now(), ports: [], endsUnattendedAt: undefined });
+  }
+
+  /** Leaves `shell` set unless it has been given back. */
+  private async execute(): Promise<void> {
+    const lease = await this.startCommand();
+    if (!lease) return;
+    const { shell } = lease;
+    const controls = (this.controls = new Controls(this.job, shell, this.screen, () => this.inputChanged.fire()));
+    this.job.update({ pid: shell.pid });
+    this.inputChanged.fire();
+
+    const ending = await this.unlessStopped(shell.ended());
+    if (!ending || this.outcome) return;
+    controls.commandEnded();
+    lease.settle();
+    const exit = { code: ending.code, signal: signalOf(ending.code) };
+    if (ending.forked) {
+      await followChildren(shell, await lastingChildren(shell), this.stopping.signal, (children) =>
+        this.job.update({ state: { kind: 'childrenRunning', ...exit, children } }),
+      );
+      await shell.terminal.flush();
+    }
+    // A stop that came after the command's end, and found nothing left to stop, does not change how it ended.
+    if (this.outcome && (await shell.children()).length > 0) return;
+    this.outcome = { kind: 'exited', ...exit };
+    this.shell = undefined;
+    lease.release();
+  }
+
+  private async startCommand(): Promise<Lease | undefined> {
+    const { spec } = this.job;
+    for (let attempt = 1; attempt <= MAX_SHELLS; attempt++) {
+      const acquiring = this.options.acquire();
+      const lease = await this.unlessStopped(acquiring);
+      if (!lease || this.outcome) {
+        acquiring.then(
+          (unused) => unused.release(),
+          () => undefined,
+        );
+        return undefined;
+      }
+      const shell = (this.shell = lease.shell);
+      if (spec.interactive) shell.resize(INTERACTIVE_SIZE);
+      if (await this.unlessStopped(shell.start(requestOf(spec), (bytes) => this.write(bytes)))) return lease;
+      if (this.outcome) return undefined;
+      await shell.close();
+    }
+    throw new Refusal(`the shell ended before the command could start: ${oneLine(this.shell?.strayOutput ?? '', 300)}`);
+  }
+
+  private unlessStopped<T>(work: Promise<T>): Promise<T | undefined> {
+    const { signal } = this.stopping;
+    return new Promise((resolve, reject) => {
+      work.then(resolve, reject);
+      if (signal.aborted) resolve(undefined);
+      else signal.addEventListener('abort', () => resolve(undefined));
+    });
+  }
+
+  private write(bytes: Buffer): void {
+    const { job } = this;
+    if (!job.live) return;
+    job.lastOutputAt = Date.now();
+    this.raw.append(bytes);
+    job.transcript.write(bytes);
+    this.screen.notice(bytes, job.transcript.fullScreen);
+    this.controls?.noteOutput();
+  }
+}
+
+function requestOf({ command, cwd, interactive, stdin }: JobSpec): Request {
+  const given = stdin === undefined ? ({ from: 'nothing' } as const) : ({ from: 'text', text: stdin } as const);
+  return { command: Buffer.from(command), cwd, input: interactive ? { from: 'terminal' } : given };
+}
+
+function signalOf(code: number): string | undefined {
+  if (code <= 128 || process.platform === 'win32') return undefined;
+  return Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
+}
+
+export function describeProcess({ name, pid }: ProcessInfo): string {
+  return `${oneLine(name, 30)} (pid ${pid})`;
+}

@@ -1,0 +1,90 @@
+import xterm, { type Terminal } from '@xterm/headless';
+import type { Disposable } from '../common/lifecycle';
+import type { TerminalSize } from '../common/terminalSize';
+import type { RawLog } from './rawLog';
+
+/** A query that wants an answer, or a change to the mode of the cursor keys or to the alternate screen. */
+const NEEDS_EMULATOR = /\x1b\[(?:[?>]?[\d;]*(?:[nct]|\$p)|\?(?:\d+;)*(?:1|47|1047|1049)(?:;\d+)*[hl])/;
+const LONGEST_SEQUENCE = 32;
+/** A full screen of text: enough to know where the cursor is. */
+const CATCH_UP_BYTES = 16 * 1024;
+/** Past this the emulator misses some of a flood, rather than memory growing. */
+const MAX_BACKLOG_BYTES = 2 * 1024 * 1024;
+
+/** A terminal emulator, fed only when it matters, since it is far slower than the transcript. */
+export class Screen implements Disposable {
+  private terminal: Terminal | undefined;
+  private fedTo = 0;
+  private backlog = 0;
+  private parsed = Promise.resolve();
+  private carried = '';
+
+  constructor(
+    private readonly raw: RawLog,
+    private size: TerminalSize,
+    private readonly answer: (reply: string) => void,
+  ) {}
+
+  /** `chunk` has just been appended to the raw log. */
+  notice(chunk: Buffer, fullScreen: boolean): void {
+    let needed = fullScreen;
+    if (this.carried || chunk.includes(0x1b)) {
+      const text = this.carried + chunk.toString('latin1');
+      const lastEscape = text.indexOf('\x1b', text.length - LONGEST_SEQUENCE);
+      this.carried = lastEscape < 0 ? '' : text.slice(lastEscape);
+      needed ||= NEEDS_EMULATOR.test(text);
+    }
+    if (needed) this.feed(Math.max(this.fedTo, this.raw.end - chunk.length - CATCH_UP_BYTES));
+  }
+
+  resize(size: TerminalSize): void {
+    this.size = size;
+    this.terminal?.resize(size.columns, size.rows);
+  }
+
+  async usesApplicationCursor(): Promise<boolean> {
+    await this.parsed;
+    return this.terminal?.modes.applicationCursorKeysMode ?? false;
+  }
+
+  /** What a person would see now, without trailing blanks. */
+  async text(): Promise<string> {
+    await this.parsed;
+    const buffer = this.terminal?.buffer.active;
+    const row = (index: number): string => buffer?.getLine(buffer.baseY + index)?.translateToString(true) ?? '';
+    const rows = Array.from({ length: this.size.rows }, (_, index) => row(index).trimEnd());
+    return rows.join('\n').trimEnd();
+  }
+
+  dispose(): void {
+    const { terminal } = this;
+    void this.parsed.then(() => terminal?.dispose());
+  }
+
+  private feed(from: number): void {
+    if (this.backlog > MAX_BACKLOG_BYTES) return;
+    const terminal = (this.terminal ??= this.open());
+    const bytes = this.raw.bytesFrom(from);
+    this.fedTo = this.raw.end;
+    this.backlog += bytes.length;
+    this.parsed = new Promise((resolve) =>
+      terminal.write(bytes, () => {
+        this.backlog -= bytes.length;
+        resolve();
+      }),
+    );
+  }
+
+  private open(): Terminal {
+    const terminal = new xterm.Terminal({
+      cols: this.size.columns,
+      rows: this.size.rows,
+      scrollback: 0,
+      allowProposedApi: true,
+      logLevel: 'off',
+      windowOptions: { getWinSizeChars: true },
+    });
+    terminal.onData(this.answer);
+    return terminal;
+  }
+}

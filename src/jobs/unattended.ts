@@ -1,0 +1,41 @@
+import type { Disposable } from '../common/lifecycle';
+import type { Job } from './job';
+import { clamp, Poller } from './poller';
+import type { Registry } from './registry';
+
+export interface Attendance {
+  /** 0 for never. */
+  limitMs(): number;
+  lastCallAt(callerId: string): number;
+  windowIsOpen(): boolean;
+}
+
+/** Time enough for the person to notice the warning. With a short limit it is a fifth of the limit. */
+const WARNING_MS = 5 * 60_000;
+
+/** Warns of, then ends, the jobs that neither their caller nor the person has attended to. */
+export function endUnattendedJobs(registry: Registry, attendance: Attendance): Disposable {
+  const review = async (job: Job): Promise<void> => {
+    const limitMs = attendance.limitMs();
+    const warningMs = Math.min(WARNING_MS, limitMs / 5);
+    const attendedAt = Math.max(job.spec.startedAt, job.openedAt, attendance.lastCallAt(job.spec.caller.id));
+    const due = limitMs > 0 && !job.status.kept && Date.now() >= attendedAt + limitMs - warningMs;
+    const serves = due && attendance.windowIsOpen() && ((await job.run?.controls?.ports()) ?? []).length > 0;
+    if (!job.live) return;
+    // The warning always gets its full time, also after the machine has slept.
+    const endsAt = due && !serves ? (job.status.endsUnattendedAt ?? Date.now() + warningMs) : undefined;
+    job.update({ endsUnattendedAt: endsAt });
+    if (endsAt !== undefined && Date.now() >= endsAt) job.run?.stop({ kind: 'timedOut', limit: 'unattended' });
+  };
+  const poller = new Poller(
+    async () => void (await Promise.all(registry.live().map(review))),
+    () => clamp((attendance.limitMs() || Infinity) / 30, 10, 15_000),
+  );
+  const subscription = registry.onChange(() => poller.schedule());
+  return {
+    dispose() {
+      subscription.dispose();
+      poller.dispose();
+    },
+  };
+}
