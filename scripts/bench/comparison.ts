@@ -1,0 +1,30 @@
+export interface Figure {
+  name: string;
+  value: number;
+}
+
+/** One line of the table. A row's `measure` resolves to a list of them. */
+export interface Comparison {
+  work: Figure;
+  /** Measured in the same run, so that the ratio means the same on any machine. */
+  reference: Figure;
+  unit: string;
+  goal: string;
+  met: boolean;
+}
+
+/** Enough for the JIT and the caches to settle. */
+const WARM_UP_ROUNDS = 30;
+
+/** Each task's median in milliseconds. They take turns, so that a busy moment falls on all alike. */
+export async function medianTimes(rounds: number, tasks: (() => Promise<unknown>)[]): Promise<number[]> {
+  const times = tasks.map((): number[] => []);
+  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
+    for (const [index, task] of tasks.entries()) {
+      const start = performance.now();
+      await task();
+      if (round >= 0) times[index].push(performance.now() - start);
+    }
+  }
+  return times.map((samples) => samples.sort((one, other) => one - other)[Math.floor(rounds / 2)]);
+}
