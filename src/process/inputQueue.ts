@@ -35,7 +35,7 @@ export class InputQueue implements Disposable {
   }
 
   private async feed(bytes: Buffer, queuedAt: number): Promise<void> {
-    for (let offset = 0; offset < bytes.length && !this.closed; ) {
+    for (let offset = 0; offset < bytes.length && !this.closed;) {
       const taken = this.writeSome(bytes.subarray(offset));
       offset += taken;
       if (taken > 0) {

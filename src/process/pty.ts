@@ -61,7 +61,7 @@ export class Pty {
 
   /** Delivers, before it returns, everything that programs have written so far. */
   drain(): void {
-    for (let total = 0; this.open && total < DRAIN_BYTES; ) {
+    for (let total = 0; this.open && total < DRAIN_BYTES;) {
       let length: number;
       try {
         length = readSync(this.terminal.fd, drainBuffer);

@@ -12,6 +12,7 @@ export interface Request {
 /**
  * How one kind of shell is driven. Its driver waits for a line on the terminal: `tidy` resets the terminal's
  * modes, and anything else is the token of the request that was handed over. It answers with markers (markers.ts).
+ * It is sent SIGURG just before a ctrl+c that will reach only its foreground program.
  */
 export interface Dialect {
   /** State carries over only between shells of one name. */
@@ -20,7 +21,7 @@ export interface Dialect {
   readonly maxCommands: number;
   /** `keeperToken` goes in the marker that says that the shell has gone. */
   launch(program: string, keeperToken: string): Pick<Launch, 'program' | 'args' | 'files'>;
-  requestFiles(request: Request, directory: string): Record<string, Buffer>;
+  requestFiles(request: Request, directory: string, token: string): Record<string, Buffer>;
   /** Reads the file `state`. Undefined if it holds no whole snapshot. */
   parseSnapshot(saved: Buffer): Snapshot | undefined;
   /** A command that makes these changes in a new shell. */

@@ -27,6 +27,7 @@ interface Turn {
 
 /** Enough of what a shell printed outside any command to explain why it would not start. */
 const STRAY_CHARS = 500;
+const CTRL_C = 0x03;
 
 /** One shell process, and the hand-over of commands to its driver. */
 export class Shell {
@@ -35,6 +36,8 @@ export class Shell {
   private snapshot: Snapshot | undefined;
   private commands = 0;
   private spent = false;
+  /** Typing waits for this, so that keys stay in order. */
+  private announced: Promise<void> = Promise.resolve();
   private goneWith: number | undefined;
   private closing: Promise<ProcessInfo[]> | undefined;
   /** The end of what was printed outside any command. */
@@ -89,7 +92,10 @@ export class Shell {
     const turn: Turn = { token: newToken(), onOutput, started: false, saved: false };
     this.turn = turn;
     this.commands++;
-    await this.terminal.handOver({ ...this.dialect.requestFiles(request, this.directory), state: Buffer.alloc(0) });
+    await this.terminal.handOver({
+      ...this.dialect.requestFiles(request, this.directory, turn.token),
+      state: Buffer.alloc(0),
+    });
     await this.terminal.type(Buffer.from(`${turn.token}\n`));
     await when(() => turn.started || this.gone, [this.progress.event]);
     return turn.started;
@@ -122,7 +128,9 @@ export class Shell {
   /** Input that goes unread would reach the driver, so a shell that was typed into runs nothing more. */
   type(bytes: Buffer): Promise<void> {
     this.spent = true;
-    return this.terminal.type(bytes);
+    if (bytes.includes(CTRL_C))
+      this.announced = this.announced.then(() => this.announceInterrupt()).catch(() => undefined);
+    return this.announced.then(() => this.terminal.type(bytes));
   }
 
   resize(size: TerminalSize): void {
@@ -148,6 +156,12 @@ export class Shell {
     })();
     this.progress.fire();
     return this.closing;
+  }
+
+  /** Under job control the shell does not hear a ctrl+c, and would go on with the rest of the command. */
+  private async announceInterrupt(): Promise<void> {
+    const unaware = (await this.terminal.processes()).filter(({ pid, foreground }) => pid === this.pid && !foreground);
+    await this.terminal.signal(unaware, 'SIGURG');
   }
 
   private onMarker({ kind, value }: Marker): void {

@@ -30,7 +30,8 @@ export function inputState(root: TreeRoot): InputState {
     for (const thread of listProc(`${pid}/task`)) {
       const call = readProc(`${pid}/task/${thread}/syscall`);
       // A program that changed its user, as sudo does, may not be looked into.
-      if (call === undefined && thread === pid && scheduling === 'S' && readStat(pid)) state = { kind: 'unknown', hidden: true };
+      if (call === undefined && thread === pid && scheduling === 'S' && readStat(pid))
+        state = { kind: 'unknown', hidden: true };
       const [number = -1, ...args] = (call ?? '').split(' ').map((word) => (word ? Number(word) : -1));
       const kind = calls[number];
       const watched = kind ? watchedDescriptors(pid, kind, args) : [];

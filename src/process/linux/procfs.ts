@@ -11,7 +11,7 @@ export function readProc(path: string): string | undefined {
   try {
     descriptor = openSync(`/proc/${path}`, 'r');
     let text = '';
-    for (let length; (length = readSync(descriptor, scratch)) > 0; ) text += scratch.toString('latin1', 0, length);
+    for (let length; (length = readSync(descriptor, scratch)) > 0;) text += scratch.toString('latin1', 0, length);
     return text;
   } catch {
     return undefined;

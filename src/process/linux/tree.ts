@@ -18,7 +18,8 @@ let cachedAt = 0;
 export function living(processes: ProcessInfo[]): ProcessInfo[] {
   return processes.flatMap(({ pid, started }) => {
     const stat = readStat(pid);
-    return stat?.started === started ? [{ pid, started, name: stat.name, cpuMs: stat.cpuMs }] : [];
+    if (stat?.started !== started) return [];
+    return [{ pid, started, name: stat.name, cpuMs: stat.cpuMs, foreground: stat.group === stat.foregroundGroup }];
   });
 }
 

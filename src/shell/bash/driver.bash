@@ -2,10 +2,6 @@
 # everything through `builtin`, depend on no variable but their own, and fork nothing before a command's end.
 
 __ae_dir=$PWD
-__ae_exit_trap='{ \__ae_quiet; \__ae_save; } >/dev/null 2>&1'
-# Under `set -e` a failure is about to end the shell, perhaps through an EXIT trap that is not ours.
-__ae_error_trap='{ [[ $- != *e* ]] || \__ae_save; } >/dev/null 2>&1'
-__ae_debug_trap='{ \__ae_watch "$_"; } >/dev/null 2>&1'
 
 __ae_mark() {
   builtin printf '\033]7799;%s;%s;%s\007' "$__ae_token" "$1" "$2" >/dev/tty
@@ -28,10 +24,17 @@ __ae_count_forks() {
   __ae_forks="$REPLY ${!:-}"
 }
 
+# Input that a command left unread arrives here too, and must not run that command again.
+__ae_is_token() {
+  builtin local REPLY
+  [[ $1 != "${__ae_token-}" ]] && builtin read -r -d '' <"$__ae_dir/request" && [[ $1 == "$REPLY" ]]
+}
+
 # Waits for a token on the terminal, then loads the request that was handed over.
 __ae_begin() {
   builtin local REPLY TMOUT=0 2>/dev/null
-  while builtin read -r || builtin exit; [[ $REPLY == tidy ]]; do
+  while builtin read -r || builtin exit; ! __ae_is_token "$REPLY"; do
+    [[ $REPLY == tidy ]] || builtin continue
     # As a job of its own, stty could be stopped for touching the terminal.
     builtin set +m
     builtin command -p stty sane -ixon noflsh iutf8
@@ -39,6 +42,7 @@ __ae_begin() {
   done
   __ae_token=$REPLY
   {
+    builtin read -r -d ''
     builtin read -r -d ''; __ae_cwd=$REPLY
     builtin read -r -d ''; __ae_input=$REPLY
     builtin read -r -d ''; __ae_command=$REPLY
@@ -68,41 +72,17 @@ __ae_quiet() {
   builtin trap '' XFSZ
 }
 
-# Runs before each step of a command that may end the shell without our EXIT trap.
-__ae_watch() {
-  [[ ${__ae_previous-} != trap\ * ]] || __ae_join_exit_trap
-  __ae_previous=$BASH_COMMAND
-  [[ $BASH_COMMAND != exec\ [!0-9\<\>\&\{]* ]] || __ae_save
-  builtin return 0
-}
-
-__ae_join_exit_trap() {
-  builtin local REPLY
-  __ae_read_exit_trap
-  [[ $REPLY != *__ae_* ]] || builtin return 0
-  builtin eval "builtin set -- $REPLY"
-  builtin trap -- "{ \\__ae_leave && builtin :; } >/dev/null 2>&1; ${3-}" EXIT
-}
-
-__ae_read_exit_trap() {
-  REPLY=
-  { builtin trap -p EXIT; builtin printf '\0'; } 1<>"$__ae_dir/scratch" && builtin read -r -d '' <"$__ae_dir/scratch"
-}
-
-# Saves the state, and leaves $? as it was.
-__ae_leave() {
-  builtin set -- "$?"
-  __ae_save
-  builtin return "$1"
-}
-
 __ae_finish() {
   builtin local REPLY
-  __ae_read_exit_trap
+  __ae_read_trap EXIT
   # The command has an EXIT trap of its own, and leaving is the way to run it.
   [[ $REPLY == *__ae_quiet* && -n $__ae_token ]] || builtin return 1
 
   __ae_count_forks
+  # Before version 5, `eval` gives 1 for a syntax error, where a script gives 2.
+  if ((BASH_VERSINFO[0] < 5 && __ae_status == 1)); then
+    (builtin eval "builtin set -n"$'\n'"$__ae_command") || __ae_status=2
+  fi
   if [[ $__ae_forks == "$__ae_forks_before" ]]; then
     __ae_mark end "$__ae_status"
   else
@@ -152,10 +132,8 @@ exit() {
   builtin exit "$@"
 }
 
-readonly -f __ae_mark __ae_count_forks __ae_begin __ae_quiet __ae_finish __ae_settle __ae_save __ae_return
-readonly -f __ae_watch __ae_join_exit_trap __ae_read_exit_trap __ae_leave
-readonly __ae_dir __ae_exit_trap __ae_error_trap __ae_debug_trap __ae_list_variables
-trap "$__ae_exit_trap" EXIT
+readonly -f __ae_is_token __ae_mark __ae_count_forks __ae_begin __ae_quiet __ae_finish __ae_settle __ae_save __ae_return
+readonly __ae_dir __ae_list_variables
 shopt -s expand_aliases
 # Job control gives each background job a process group, so that `kill %1` takes all of it.
 set -m

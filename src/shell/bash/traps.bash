@@ -1,0 +1,61 @@
+# The driver's traps, which save the state however a command ends the shell, and carry out ctrl+c.
+# Each hides itself from `set -x`, and one that passes "$_" last does so to leave it as it was.
+
+__ae_exit_trap='{ \__ae_quiet; \__ae_save; } >/dev/null 2>&1'
+# Under `set -e` a failure is about to end the shell, perhaps through an EXIT trap that is not ours.
+__ae_error_trap='{ \__ae_fail "$_"; } >/dev/null 2>&1'
+__ae_debug_trap='{ \__ae_watch "$_"; } >/dev/null 2>&1'
+# Whatever would run next is dropped, unless it is the driver's own, or part of a trap.
+__ae_abandon_trap='{ [[ $BASH_COMMAND == *__ae_* || $BASH_COMMAND == "$__ae_interrupted" ]]; } 2>/dev/null || \exit 130'
+
+__ae_read_trap() {
+  REPLY=
+  { builtin trap -p "$1"; builtin printf '\0'; } 1<>"$__ae_dir/scratch" && builtin read -r -d '' <"$__ae_dir/scratch"
+}
+
+__ae_fail() {
+  [[ $- != *e* ]] || __ae_save
+}
+
+# Runs before each step of a command that may end the shell without our EXIT trap.
+__ae_watch() {
+  [[ ${__ae_previous-} != trap\ * ]] || __ae_join_exit_trap
+  __ae_previous=$BASH_COMMAND
+  [[ $BASH_COMMAND == exec\ [!0-9\<\>\&\{]* ]] || builtin return 0
+  __ae_save
+  # Before version 5, an EXIT trap turns a failed `exec` into a success.
+  builtin local REPLY
+  __ae_read_trap EXIT
+  [[ $REPLY != *__ae_quiet* ]] || builtin trap - EXIT
+}
+
+# Puts a save on each side of the command's own EXIT trap, which may not reach its end.
+__ae_join_exit_trap() {
+  builtin local REPLY
+  __ae_read_trap EXIT
+  [[ $REPLY != *__ae_* ]] || builtin return 0
+  builtin eval "builtin set -- $REPLY"
+  REPLY='{ \__ae_leave && \builtin :; } >/dev/null 2>&1'
+  builtin trap -- "$REPLY; ${3-}"$'\n'"$REPLY" EXIT
+}
+
+# Saves the state, and leaves $? as it was.
+__ae_leave() {
+  builtin set -- "$?"
+  __ae_save
+  builtin return "$1"
+}
+
+# Runs once the program that was sent ctrl+c has ended. Fails if the command has its own trap for that.
+__ae_interrupt() {
+  builtin local REPLY
+  __ae_read_trap INT
+  [[ -z $REPLY ]] || builtin return 1
+  __ae_interrupted=$1
+  builtin trap "$__ae_abandon_trap" DEBUG
+}
+
+readonly -f __ae_read_trap __ae_fail __ae_watch __ae_join_exit_trap __ae_leave __ae_interrupt
+readonly __ae_exit_trap __ae_error_trap __ae_debug_trap __ae_abandon_trap
+trap "$__ae_exit_trap" EXIT
+trap '{ \__ae_interrupt "$BASH_COMMAND" "$_"; } >/dev/null 2>&1 || \builtin kill -INT "$$"' URG
