@@ -111,3 +111,13 @@ test("the terminal's reader gets raw bytes, and skips ahead under a flood", asyn
   expect(skipped).toBeGreaterThan(1_000_000);
   expect(ended).toBe(true);
 });
+
+test('input that a command leaves unread starts nothing, and reaches no later command', async () => {
+  const { exec } = await startEngine();
+  const first = await exec('echo ran >> runs; read -r line; sleep 600 &', {
+    interactive: true,
+    stdin: 'a\nb\ntidy\nc\n',
+  });
+  expect(first.details).toEqual(['1 child running']);
+  expect((await exec('cat runs')).output).toBe('ran');
+});
