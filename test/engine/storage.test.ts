@@ -100,9 +100,11 @@ describe('the command finishes, and the result says what was not saved, when the
     const mount = `mount -t tmpfs -o ${mountOptions} tmpfs .agent-exec`;
     const run = execa({ cwd: workspace, stdin: 'ignore' });
     const canMount = !(await run({ reject: false })`${unshare} sh -c ${mount}`).failed;
-    const script = `${canMount ? mount : standIn} && exec "$0" "$@"`;
-    const { stdout } =
-      await run`${canMount ? unshare : []} sh -c ${script} ${process.execPath} ${outfile} ${root} ${FLOOD}`;
+    const obeyModes =
+      process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override'] : [];
+    const [wrapper, setUp] = canMount ? [unshare, mount] : [obeyModes, standIn];
+    const script = `${setUp} && exec "$0" "$@"`;
+    const { stdout } = await run`${wrapper} sh -c ${script} ${process.execPath} ${outfile} ${root} ${FLOOD}`;
     expectFinished(parseResult(stdout), note);
   });
 });
