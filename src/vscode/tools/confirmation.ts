@@ -38,6 +38,7 @@ export function confirmationText(request: ExecRequest, firstFolder: string, plac
   return `**At ${formatCount(text.length)} characters this is too long for the editor to show in full. The part that is cut off would run too.**\n\n${text}`;
 }
 
+/** Not "Running": the chat keeps this line after the command has ended or been skipped. */
 export function progressText(request: ExecRequest): string {
-  return `Running ${codeSpan(request.command, PROGRESS_CHARS)}`;
+  return `Run ${codeSpan(request.command, PROGRESS_CHARS)}`;
 }

@@ -178,3 +178,12 @@ describe('the person', () => {
     expect(await state()).toMatchObject({ state: 'stopped', details: expect.arrayContaining(['by the person']) });
   });
 });
+
+describe('a reload', () => {
+  it('leaves a transcript readable, and job numbers unused', async () => {
+    const { job } = await exec('seq 20000');
+    await editor.reload();
+    expect((await documentText(`agent-exec:/${job}/seq.log`)).slice(-12)).toBe('19999\n20000\n');
+    expect((await exec('seq 20000')).job).toBeGreaterThan(job);
+  });
+});
