@@ -11,7 +11,7 @@ export interface Request {
 
 /**
  * How one kind of shell is driven. Its driver waits for a line on the terminal: `tidy` resets the terminal's
- * modes, and anything else is the token of the request that was handed over. It answers with markers (markers.ts).
+ * modes, the token of the request that was handed over runs it, and any other is ignored. It answers with markers.
  * It is sent SIGURG just before a ctrl+c that will reach only its foreground program.
  */
 export interface Dialect {

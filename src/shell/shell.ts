@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { messageOf } from '../common/errors';
 import { Emitter, when } from '../common/events';
 import { FIXED_SIZE, type TerminalSize } from '../common/terminalSize';
 import type { ProcessInfo } from '../process/system';
@@ -92,11 +93,17 @@ export class Shell {
     const turn: Turn = { token: newToken(), onOutput, started: false, saved: false };
     this.turn = turn;
     this.commands++;
-    await this.terminal.handOver({
-      ...this.dialect.requestFiles(request, this.directory, turn.token),
-      state: Buffer.alloc(0),
-    });
-    await this.terminal.type(Buffer.from(`${turn.token}\n`));
+    try {
+      await this.terminal.handOver({
+        ...this.dialect.requestFiles(request, this.directory, turn.token),
+        state: Buffer.alloc(0),
+      });
+      await this.terminal.type(Buffer.from(`${turn.token}\n`));
+    } catch (error) {
+      // Its folder may have been cleared away while it was idle, which a new shell mends.
+      this.strayOutput = messageOf(error);
+      this.goneWith ??= 1;
+    }
     await when(() => turn.started || this.gone, [this.progress.event]);
     return turn.started;
   }

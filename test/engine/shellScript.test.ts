@@ -70,6 +70,7 @@ const SCRIPTS: [command: string, code: number, output: string | RegExp][] = [
   ['-x', 127, /-x: command not found$/],
   ['echo a \\', 0, /^a/],
   ['yes | head -1', 0, 'y'],
+  ['grep -E "^Sig(Ign|Blk)" /proc/self/status | tr -d 0', 0, 'SigBlk:\t\nSigIgn:\t'],
   ['sh -c "kill -9 \\$\\$"', 137, /Killed/],
   ['kill 0; sleep 9', 143, ''],
   ['[ -t 1 ] && [ ! -t 0 ]', 0, ''],
@@ -114,6 +115,15 @@ describe('the driver is immune to', () => {
 });
 
 describe('input', () => {
+  test('lines that a command leaves unread run nothing', async () => {
+    const { start, run } = await openShells();
+    const { shell, outcome } = await start('sleep 60 & echo ran >>log; read', { from: 'terminal' });
+    await shell.type(Buffer.from('read\n123\necho unread >>log\n\n\x04'));
+    await outcome;
+    await expect.poll(() => shell.gone, { interval: 5, timeout: 30_000 }).toBe(true);
+    expect((await run('cat log')).output).toBe('ran');
+  });
+
   test('a command of 1 MiB arrives byte for byte', async () => {
     const { run } = await openShells();
     const text = 'é\t\\\x01\x03\x04\x7f\r$!`\n'.repeat(80_000);
@@ -164,7 +174,7 @@ describe('input', () => {
       130,
       'one\ntwo',
     ],
-    ['the INT trap in a wait', `trap 'echo caught; kill %1; exit 4' INT; sleep 60 & echo ready; wait`, 4, 'caught'],
+    ['the INT trap in a wait', `trap 'echo caught; exit 4' INT; sleep 60 & echo ready; wait`, 4, 'caught'],
   ])('ctrl+c keeps %s', async (_, command, code, rest) => {
     const { start } = await openShells();
     const { shell, output, outcome } = await start(command, { from: 'terminal' });

@@ -48,7 +48,7 @@ __ae_begin() {
     builtin read -r -d ''; __ae_command=$REPLY
   } <"$__ae_dir/request" || builtin exit
   builtin hash -r
-  builtin trap - XFSZ
+  builtin trap - XFSZ TTIN TTOU
   OPTIND=1 SECONDS=0 __ae_status=1 __ae_previous=
   __ae_count_forks
   __ae_forks_before=$__ae_forks
@@ -68,8 +68,9 @@ __ae_quiet() {
     unset POSIXLY_CORRECT
   fi
   builtin set +aefkuvxCET +o pipefail
-  # A limit on file sizes must not change the command's status.
-  builtin trap '' XFSZ
+  # A limit on file sizes must not change the command's status. And a job that is killed as it starts can take the
+  # terminal from this shell, which should then fail to read and be replaced, rather than be stopped for good.
+  builtin trap '' XFSZ TTIN TTOU
 }
 
 __ae_finish() {
@@ -83,7 +84,8 @@ __ae_finish() {
   if ((BASH_VERSINFO[0] < 5 && __ae_status == 1)); then
     (builtin eval "builtin set -n"$'\n'"$__ae_command") || __ae_status=2
   fi
-  if [[ $__ae_forks == "$__ae_forks_before" ]]; then
+  # A program that was stopped, as by ctrl+z, has not been waited for, and shows only as a job.
+  if [[ $__ae_forks == "$__ae_forks_before" ]] && ! builtin jobs %% >/dev/null; then
     __ae_mark end "$__ae_status"
   else
     __ae_mark forked "$__ae_status"

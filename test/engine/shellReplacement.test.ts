@@ -1,0 +1,51 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startEngine } from '../support/engine';
+
+test('a shell that is killed while idle is replaced, with its state', async () => {
+  const { exec } = await startEngine();
+  await exec('A=kept');
+  process.kill(Number((await exec('echo $$')).output), 'SIGKILL');
+  expect(await exec('echo $A')).toMatchObject({ state: 'exit 0', output: expect.stringMatching(/^kept$/m) });
+});
+
+test('a shell whose folder is cleared away while idle is replaced, with its state', async () => {
+  const { exec } = await startEngine();
+  await exec('A=kept');
+  const folder = (await exec('echo "$__ae_dir"')).output.trim();
+  expect(basename(folder)).toMatch(/^[\da-f]{12}$/);
+  rmSync(folder, { recursive: true, maxRetries: 5 });
+  expect(await exec('echo $A')).toMatchObject({ state: 'exit 0', output: expect.stringMatching(/^kept$/m) });
+});
+
+test('what a command sets before it outlives its call arrives when it ends', async () => {
+  const { exec, workspace } = await startEngine();
+  expect((await exec('export A=slow; until [ -e go ]; do sleep 0.01; done', { wait_ms: 0 })).state).toBe('running');
+  await exec('export B=quick');
+  writeFileSync(join(workspace, 'go'), '');
+  await expect.poll(async () => (await exec('echo $A $B')).output.trim(), { timeout: 30_000 }).toBe('slow quick');
+});
+
+test('a command that times out runs its EXIT trap, and neither goes on nor changes the state', async () => {
+  const { exec, workspace } = await startEngine();
+  await exec('A=before');
+  const result = await exec('A=during; trap "echo bye" EXIT; sleep 60; touch ran', { timeout_ms: 1000 });
+  expect(result).toMatchObject({ state: 'timed out', output: expect.stringContaining('bye') });
+  expect(existsSync(join(workspace, 'ran'))).toBe(false);
+  expect((await exec('echo $A')).output.trim()).toBe('before');
+});
+
+test('a job that is killed as it starts does not hold up the next command', async () => {
+  const { exec } = await startEngine();
+  for (let count = 1; count <= 20; count++) {
+    const result = await exec('echo $((++n)); sleep 0.05 & kill %1');
+    expect(result).toMatchObject({ state: 'exit 0', output: expect.stringMatching(`^${count}\\b`) });
+  }
+});
+
+test('a program that was stopped stays with its own command', async () => {
+  const { exec } = await startEngine();
+  expect((await exec(`sh -c 'kill -STOP $$'`)).details).toContain('1 child running');
+  expect((await exec('/bin/echo a')).details).toEqual([]);
+});
