@@ -33,7 +33,7 @@ __ae_is_token() {
 # Waits for a token on the terminal, then loads the request that was handed over.
 __ae_begin() {
   builtin local REPLY TMOUT=0 2>/dev/null
-  while builtin read -r || builtin exit; ! __ae_is_token "$REPLY"; do
+  while builtin read -r 2>/dev/null || builtin exit; ! __ae_is_token "$REPLY"; do
     [[ $REPLY == tidy ]] || builtin continue
     # As a job of its own, stty could be stopped for touching the terminal.
     builtin set +m
