@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Event } from '../common/events';
 import type { TerminalSize } from '../common/terminalSize';
 import { Pty } from '../process/pty';
@@ -53,6 +54,8 @@ export class HostTerminal implements Terminal {
 
   async flush(): Promise<void> {
     this.pty.drain();
+    // Those who await a marker in that output must act on it before our caller does.
+    await setImmediate();
   }
 
   async processes(): Promise<ProcessInfo[]> {

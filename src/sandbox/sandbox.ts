@@ -33,7 +33,7 @@ export interface Terminal {
   collect(name: string): Promise<Buffer | undefined>;
   type(bytes: Buffer): Promise<void>;
   resize(size: TerminalSize): void;
-  /** Resolves once all that has been written so far has gone through `onData`. */
+  /** Resolves once all that has been written so far has gone through `onData`, and been acted on. */
   flush(): Promise<void>;
   /** Every living process of the tree but the program itself. */
   processes(): Promise<ProcessInfo[]>;

@@ -49,3 +49,10 @@ test('a program that was stopped stays with its own command', async () => {
   expect((await exec(`sh -c 'kill -STOP $$'`)).details).toContain('1 child running');
   expect((await exec('/bin/echo a')).details).toEqual([]);
 });
+
+test("the driver's wait for the next command is never taken for a prompt", async () => {
+  const { exec } = await startEngine();
+  for (let count = 0; count < 15; count++) {
+    expect((await exec(`for i in {1..3000}; do printf '\\r\\033[Kstep %d' $i; done`)).state).toBe('exit 0');
+  }
+});
