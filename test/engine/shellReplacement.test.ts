@@ -1,7 +1,10 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { setImmediate } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { Shell } from '../../src/shell/shell';
 import { startEngine } from '../support/engine';
+import { openShells } from '../support/shells';
 
 test('a shell that is killed while idle is replaced, with its state', async () => {
   const { exec } = await startEngine();
@@ -55,4 +58,20 @@ test("the driver's wait for the next command is never taken for a prompt", async
   for (let count = 0; count < 15; count++) {
     expect((await exec(`for i in {1..3000}; do printf '\\r\\033[Kstep %d' $i; done`)).state).toBe('exit 0');
   }
+});
+
+test('a command starts when its token reaches a raw terminal together with the line before it', async () => {
+  const { setup, cwd } = await openShells();
+  const shell = await Shell.open(setup);
+  onTestFinished(async () => void (await shell.close()));
+  const start = (command) => shell.start({ command: Buffer.from(command), cwd, input: { from: 'nothing' } }, () => {});
+  await start('stty raw </dev/tty');
+  await shell.changes();
+  process.kill(shell.pid, 'SIGSTOP');
+  await shell.tidy();
+  const started = start('(exit 7)');
+  await setImmediate();
+  process.kill(shell.pid, 'SIGCONT');
+  expect(await started).toBe(true);
+  expect((await shell.ended()).code).toBe(7);
 });

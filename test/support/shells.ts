@@ -54,5 +54,5 @@ export async function openShells(settings: Partial<ShellSettings> = {}, editor: 
   }
 
   const run = async (command: string, input?: Request['input']) => (await start(command, input)).outcome;
-  return { root, cwd, pool, notices, start, run };
+  return { root, cwd, pool, setup, notices, start, run };
 }

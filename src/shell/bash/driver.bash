@@ -27,7 +27,8 @@ __ae_count_forks() {
 # Input that a command left unread arrives here too, and must not run that command again.
 __ae_is_token() {
   builtin local REPLY
-  [[ $1 != "${__ae_token-}" ]] && builtin read -r -d '' <"$__ae_dir/request" && [[ $1 == "$REPLY" ]]
+  # On a terminal left raw, the token can arrive with `tidy` and wait in read's buffer, which a file would use up.
+  [[ $1 != tidy && $1 != "${__ae_token-}" ]] && builtin read -r -d '' <"$__ae_dir/request" && [[ $1 == "$REPLY" ]]
 }
 
 # Waits for a token on the terminal, then loads the request that was handed over.
