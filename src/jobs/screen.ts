@@ -1,4 +1,4 @@
-import xterm, { type Terminal } from '@xterm/headless';
+import { Terminal } from '@xterm/headless';
 import type { Disposable } from '../common/lifecycle';
 import type { TerminalSize } from '../common/terminalSize';
 import type { RawLog } from './rawLog';
@@ -76,7 +76,7 @@ export class Screen implements Disposable {
   }
 
   private open(): Terminal {
-    const terminal = new xterm.Terminal({
+    const terminal = new Terminal({
       cols: this.size.columns,
       rows: this.size.rows,
       scrollback: 0,
