@@ -6,9 +6,6 @@ import { flag, integer, text } from './fieldTypes';
 import { renderResult } from './render';
 import type { Tool } from './tool';
 
-/** Most builds and test runs finish within it, and one that hangs costs little. */
-const DEFAULT_WAIT_MS = 30_000;
-
 /** Room for any heredoc that a model can write, and still cheap to hand over and record. */
 const MAX_COMMAND_BYTES = 1024 * 1024;
 
@@ -41,7 +38,7 @@ const schema = z.object({
     .refine((value) => !value.includes('\0'), 'Give a path without a NUL character.')
     .optional()
     .describe('Directory in the workspace. Default: its first folder, on every call.'),
-  wait_ms: fields.waitMs(DEFAULT_WAIT_MS),
+  wait_ms: fields.waitMs(fields.DEFAULT_WAIT_MS),
   timeout_ms: integer(1, MAX_TIMEOUT_MS)
     .optional()
     .describe('Kill it after this long. Default: never. Without wait_ms or background, waits for the outcome.'),
@@ -75,7 +72,7 @@ export const execTool: Tool<ExecRequest> = {
     // The timeout ends such a wait. Waiting only as long as it would return just before the outcome.
     const waitsForOutcome = given.timeout_ms !== undefined && !given.background;
     return {
-      ...fields.toWaitOptions(given, waitsForOutcome ? fields.MAX_WAIT_MS : DEFAULT_WAIT_MS),
+      ...fields.toWaitOptions(given, waitsForOutcome ? fields.MAX_WAIT_MS : fields.DEFAULT_WAIT_MS),
       command: given.command,
       description: given.description,
       cwd: given.cwd,

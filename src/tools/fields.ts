@@ -3,6 +3,9 @@ import type { z } from 'zod';
 import type { JobReference, WaitOptions } from '../engine/requests';
 import { integer, pattern, text } from './fieldTypes';
 
+/** Most builds and test runs finish within it, and one that hangs costs little. */
+export const DEFAULT_WAIT_MS = 30_000;
+
 /** Long enough for a slow build, short enough that a forgotten wait gives the turn back. */
 export const MAX_WAIT_MS = 1_800_000;
 
@@ -34,18 +37,23 @@ export const until = pattern().optional().describe('Regex: return once an output
 
 export const port = integer(1, 65_535).optional().describe('Return once this local TCP port accepts.');
 
+export const idleMs = integer(0, MAX_WAIT_MS)
+  .optional()
+  .describe('Also return once output has paused this long. Default: off, or 300 where prompts cannot be detected.');
+
 export const maxChars = integer(...MAX_CHARS_RANGE)
   .optional()
   .describe(`Result size. Default ${DEFAULT_MAX_CHARS}; ${MAX_CHARS_RANGE.join(' to ')}.`);
 
 export function toWaitOptions(
-  input: { wait_ms?: number; until?: string; port?: number; max_chars?: number },
+  input: { wait_ms?: number; until?: string; port?: number; idle_ms?: number; max_chars?: number },
   defaultWaitMs: number,
 ): WaitOptions {
   return {
     waitMs: input.wait_ms ?? defaultWaitMs,
     until: input.until,
     port: input.port,
+    idleMs: input.idle_ms,
     maxChars: input.max_chars ?? DEFAULT_MAX_CHARS,
   };
 }

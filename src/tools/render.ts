@@ -2,12 +2,16 @@ import { formatDuration } from '../common/format';
 import { describeState } from '../common/jobState';
 import type { JobResult } from '../engine/results';
 
-/** A status line, notes, an empty line, then the output. Nothing follows it, so a command cannot forge a status. */
 export function renderResult(result: JobResult): string {
   const job = result.showsNumber ? `job ${result.job} ` : '';
   const status = job + [...stateWords(result), ...timeWords(result), ...inputWords(result)].join(', ');
-  const header = [status, ...result.notes].map((line) => `[${line.replace(/[\r\n]/g, ' ')}]`);
-  return `${header.join('\n')}\n\n${result.output || '(no output)'}`;
+  return layOut(status, result.notes, result.output);
+}
+
+/** A status line, notes, an empty line, then the output. Nothing follows it, so a command cannot forge a status. */
+export function layOut(status: string, notes: string[], output: string): string {
+  const header = [status, ...notes].map((line) => `[${line.replace(/[\r\n]/g, ' ')}]`);
+  return `${header.join('\n')}\n\n${output || '(no output)'}`;
 }
 
 function stateWords({ state, ready }: JobResult): string[] {
