@@ -1,5 +1,6 @@
 // Runs the cases of test/cases through any route to the tools. test/cases/README.md has their format.
 import { readFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { MAX_WAIT_MS } from '../../src/tools/fields';
@@ -59,7 +60,7 @@ export function parseResult(text: string) {
 
 export async function runCase(testCase: TestCase, { call, cannotTellInput = false }: CaseRoute): Promise<void> {
   let job: number | undefined;
-  for (const [index, step] of testCase.steps.entries()) {
+  for (const [index, step] of (await onFreePorts(testCase)).steps.entries()) {
     if ('pauseMs' in step) {
       await pause(step.pauseMs);
       continue;
@@ -75,6 +76,18 @@ export async function runCase(testCase: TestCase, { call, cannotTellInput = fals
     check(text, step, cannotTellInput, `${label} gave:\n${text.slice(0, 2000)}\n`);
     job = parseResult(text).job ?? job;
   }
+}
+
+/** Two suites may run one case at once, so each port that it waits for is replaced wherever it appears. */
+async function onFreePorts(testCase: TestCase): Promise<TestCase> {
+  let text = JSON.stringify(testCase);
+  for (const port of new Set(text.match(/(?<="port":)\d+/g))) {
+    const server = createServer();
+    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    text = text.replace(new RegExp(`\\b${port}\\b`, 'g'), String((server.address() as AddressInfo).port));
+    await new Promise((resolve) => server.close(resolve));
+  }
+  return JSON.parse(text);
 }
 
 function inputOf(step: CallStep, job: number | undefined) {
