@@ -7,16 +7,16 @@ import { InputMonitor } from './inputMonitor';
 import type { Job } from './job';
 import { clamp, Poller } from './poller';
 import type { Screen } from './screen';
-import { typeKeys, typeText } from './typing';
+import { CTRL_C, Typist } from './typing';
 
 /** `stdin` is typed at the first prompt, since many programs discard what came before. This is for those that show none. */
 const FIRST_PROMPT_MS = 2000;
-const CTRL_C = '\x03';
 
 /** What can be done to, and learnt of, a command that has started. */
 export class Controls implements Disposable {
   private readonly subscriptions = new DisposableStore();
   private readonly portSurvey: Poller;
+  private readonly typist: Typist;
   private firstInput: Promise<void> | undefined;
   private reachesCommand = true;
   readonly input: InputMonitor;
@@ -27,7 +27,8 @@ export class Controls implements Disposable {
     private readonly screen: Screen,
     onInputChange: () => void,
   ) {
-    this.input = this.subscriptions.add(new InputMonitor(job, shell.terminal));
+    this.input = this.subscriptions.add(new InputMonitor(job, shell.terminal, screen));
+    this.typist = new Typist(shell, screen, this.input);
     // A server says something as it starts to listen, so output is the cue to look.
     const surveyDelay = (): number =>
       clamp(Date.now() - job.lastOutputAt, clamp((Date.now() - job.spec.startedAt) / 5, 500, 5000), 60_000);
@@ -53,25 +54,22 @@ export class Controls implements Disposable {
     this.portSurvey.schedule();
   }
 
-  async type(text: string, keys: string[]): Promise<void> {
+  /** Gives notes for the caller. */
+  async type(text: string, keys: string[]): Promise<string[]> {
     if (!keys.includes('ctrl+c')) await this.firstInput;
-    if (!this.reachesCommand) return keys.includes('ctrl+c') ? this.interruptChildren() : undefined;
-    await this.input.answering(keys.includes('enter') ? `${text}\r` : text, async () => {
-      if (text) await typeText(this.shell, text);
-      await typeKeys(this.shell, this.screen, keys);
-    });
+    if (this.reachesCommand) return this.typist.type(text, keys);
+    if (keys.includes('ctrl+c')) await this.interruptChildren();
+    return [];
   }
 
   async typeForPerson(data: string): Promise<void> {
-    if (!this.reachesCommand) return data.includes(CTRL_C) ? this.interruptChildren() : undefined;
-    if (/[\r\n\x03\x04]/.test(data)) return this.input.answering(data, () => typeText(this.shell, data));
-    this.input.noteUnfinishedLine();
-    await typeText(this.shell, data);
+    if (this.reachesCommand) await this.typist.typeForPerson(data);
+    else if (data.includes(CTRL_C)) await this.interruptChildren();
   }
 
   answerQuery(reply: string): void {
     // A program that asks and never reads goes without.
-    if (this.reachesCommand) this.shell.type(Buffer.from(reply)).catch(() => undefined);
+    if (this.reachesCommand) this.typist.reply(reply).catch(() => undefined);
   }
 
   resize(size: TerminalSize): void {
@@ -107,14 +105,17 @@ export class Controls implements Disposable {
       [input.onChange],
       AbortSignal.timeout(FIRST_PROMPT_MS),
     );
-    const typing = this.reachesCommand ? input.answering(text, () => typeText(this.shell, text)) : undefined;
+    const typing = this.reachesCommand ? this.typist.type(text) : undefined;
     await typing?.catch((error: Error) => this.job.endNotes.push(`stdin: ${error.message}`));
     this.firstInput = undefined;
   }
 
   private async interruptChildren(): Promise<void> {
-    if (this.job.status.state.kind === 'childrenRunning')
-      await this.shell.terminal.signal(await this.processes(), 'SIGINT');
+    if (this.job.status.state.kind !== 'childrenRunning') return;
+    const children = await this.processes();
+    await this.shell.terminal.signal(children, 'SIGINT');
+    // One that suspended itself hears nothing until it runs again.
+    await this.shell.terminal.signal(children, 'SIGCONT');
   }
 
   private async lookForPorts(): Promise<void> {

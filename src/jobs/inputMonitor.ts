@@ -4,6 +4,7 @@ import type { InputState } from '../process/system';
 import type { Terminal } from '../sandbox/sandbox';
 import type { Job } from './job';
 import { clamp, Poller } from './poller';
+import type { Screen } from './screen';
 
 export interface Prompt {
   /** Grows each time that the program asks anew. */
@@ -15,8 +16,20 @@ export interface Prompt {
 
 type Reading = Extract<InputState, { kind: 'reading' }>;
 
+/** Input whose reader has not yet been seen to ask again. */
+interface Typed {
+  turn: string | undefined;
+  wakeMs: number;
+  inParts: boolean;
+  lines: number;
+  /** Where its echo starts in the raw log. */
+  outputAt: number;
+}
+
 /** How long a program that watches its input among other things must be quiet to count as waiting. */
 const QUIET_MOMENT_MS = 150;
+/** The same after a line that got only its echo: an event loop watches its input even while it awaits the answer. */
+const UNANSWERED_MS = 3000;
 /** How long keys get to wake their reader. Those of an unfinished line may never do so. */
 const WAKE_MS = { line: 1000, keys: 50 };
 /** More than this reaches the reader in several parts, between which it sleeps. */
@@ -30,7 +43,7 @@ export class InputMonitor implements Disposable {
     () => this.delayMs(),
   );
   private stirredAt = Date.now();
-  private typed: { turn: string | undefined; wakeMs: number; inParts: boolean } | undefined;
+  private typed: Typed | undefined;
   private typing = 0;
   private inputs = 0;
   private personIsTyping = false;
@@ -43,10 +56,13 @@ export class InputMonitor implements Disposable {
   prompt: Prompt | undefined;
   /** The system cannot tell. */
   unknown = false;
+  /** Typed since the last prompt, and so perhaps unread. */
+  backlogBytes = 0;
 
   constructor(
     private readonly job: Job,
     private readonly terminal: Terminal,
+    private readonly screen: Screen,
   ) {
     this.poller.schedule();
   }
@@ -63,7 +79,10 @@ export class InputMonitor implements Disposable {
   /** Runs `write`, and then holds the prompt answered until its reader has woken and gone back to sleep. */
   async answering(text: string, write: () => Promise<void>): Promise<void> {
     const wakeMs = /[\r\n\x03\x04]/.test(text) ? WAKE_MS.line : WAKE_MS.keys;
-    this.typed = { turn: this.turn, wakeMs, inParts: text.length > ONE_PART_BYTES };
+    const bytes = Buffer.byteLength(text);
+    const lines = text.match(/[\r\n]/g)?.length ?? 0;
+    this.typed = { turn: this.turn, wakeMs, inParts: bytes > ONE_PART_BYTES, lines, outputAt: this.job.raw?.end ?? 0 };
+    this.backlogBytes += bytes;
     this.personIsTyping = false;
     this.inputs++;
     this.typing++;
@@ -75,6 +94,12 @@ export class InputMonitor implements Disposable {
       this.stirredAt = Date.now();
       this.poller.schedule();
     }
+  }
+
+  /** Between keys, so that waking for one is not taken for having read the next. */
+  async noteTurn(): Promise<void> {
+    const state = await this.terminal.inputState();
+    if (state.kind === 'reading') this.turn = state.turn;
   }
 
   /** The person's keys short of Enter: their echo is no new prompt. */
@@ -106,13 +131,18 @@ export class InputMonitor implements Disposable {
     // A program that may not be looked into, such as sudo, still shows a password prompt in the terminal's modes.
     const opaque = state.kind === 'unknown' && this.quietMs >= QUIET_MOMENT_MS && state.hidden === true;
     const secret = (reading !== undefined || opaque) && (await this.hidesTyping(reading));
-    if (reading || secret) await this.terminal.flush();
+    if (reading || secret) {
+      await this.terminal.flush();
+      // What it waits for may be the terminal's answer to a query.
+      await this.screen.caughtUp();
+    }
     if (this.disposed || this.typing > 0 || inputs !== this.inputs) return;
     this.unknown = state.kind === 'unknown';
-    if (state.kind === 'reading' && (reading || !this.typed)) this.turn = state.turn;
+    if (state.kind === 'reading') this.turn = state.turn;
     if (!reading && !secret) return this.show(undefined);
     this.typed = undefined;
-    const polls = !secret && reading?.how !== 'blocked';
+    this.backlogBytes = 0;
+    const polls = !secret && reading?.hasOtherWork === true;
     this.show({ id: this.promptId(readerOf(reading?.turn)), for: secret ? 'password' : 'input', polls });
   }
 
@@ -120,21 +150,35 @@ export class InputMonitor implements Disposable {
     const { typed } = this;
     if (typed?.turn === turn && Date.now() - this.stirredAt < typed.wakeMs) return false;
     if (how !== 'amongOthers' && !typed?.inParts) return true;
-    return this.quietMs >= QUIET_MOMENT_MS || (this.personIsTyping && this.prompt !== undefined);
+    if (this.personIsTyping && this.prompt) return true;
+    if (this.quietMs < QUIET_MOMENT_MS) return false;
+    return how !== 'amongOthers' || this.quietMs >= UNANSWERED_MS || !this.gotOnlyEcho();
+  }
+
+  private gotOnlyEcho(): boolean {
+    const { typed, job } = this;
+    if (!typed || !job.raw || job.transcript.fullScreen) return false;
+    const output = job.raw.bytesFrom(typed.outputAt).toString('latin1');
+    return output.endsWith('\n') && output.split('\n').length - 1 <= typed.lines;
   }
 
   /** Reading the modes costs a process, so a line editor is at first assumed to be as it was at its last prompt. */
   private async hidesTyping(reading: Reading | undefined): Promise<boolean> {
-    const turn = reading?.turn ?? `${this.job.transcript.revision}:${this.inputs}`;
+    // A program with timers wakes all the time, but changes modes only around its input and output.
+    const turn =
+      reading && reading.how !== 'amongOthers'
+        ? reading.turn
+        : `${readerOf(reading?.turn)}:${this.job.transcript.revision}:${this.inputs}`;
     const known = this.modes;
-    const sameEditor = reading?.how !== 'blocked' && !known.canonical && readerOf(known.turn) === readerOf(turn);
+    const sameEditor = reading?.how === 'polling' && !known.canonical && readerOf(known.turn) === readerOf(turn);
     if (known.turn !== turn && sameEditor) {
       this.modes = { ...known, turn, assumed: true };
     } else if (known.turn !== turn || (known.assumed && this.quietMs >= QUIET_MOMENT_MS)) {
-      this.modes = { canonical: true, echo: true, ...(await this.terminal.modes()), turn, assumed: false };
+      const modes = await this.terminal.modes();
       // The modes are of no use if the reader moved on while they were being read.
       const after = await this.terminal.inputState();
       if (reading?.how === 'blocked' && (after.kind !== 'reading' || after.turn !== turn)) throw new Error('moved on');
+      this.modes = { canonical: true, echo: true, ...modes, turn, assumed: false };
     }
     return this.modes.canonical && !this.modes.echo;
   }

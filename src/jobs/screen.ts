@@ -4,7 +4,11 @@ import type { TerminalSize } from '../common/terminalSize';
 import type { RawLog } from './rawLog';
 
 /** A query that wants an answer, or a change to the mode of the cursor keys or to the alternate screen. */
-const NEEDS_EMULATOR = /\x1b\[(?:[?>]?[\d;]*(?:[nct]|\$p)|\?(?:\d+;)*(?:1|47|1047|1049)(?:;\d+)*[hl])/;
+const NEEDS_EMULATOR = /\x1b\]1[01];\?|\x1b\[(?:[?>]?[\d;]*(?:[nct]|\$p)|\?(?:\d+;)*(?:1|47|1047|1049)(?:;\d+)*[hl])/;
+/** The text and background colours that programs ask for, by the number of their query: a dark theme. */
+const COLOURS = { 10: 'ffff/ffff/ffff', 11: '0000/0000/0000' };
+/** Cursor keys taken and given back, and the screen cleared. */
+const PAINTING = /\x1b\[(?:\?1[hl]|H\x1b\[2?J)/g;
 const LONGEST_SEQUENCE = 32;
 /** A full screen of text: enough to know where the cursor is. */
 const CATCH_UP_BYTES = 16 * 1024;
@@ -18,6 +22,9 @@ export class Screen implements Disposable {
   private backlog = 0;
   private parsed = Promise.resolve();
   private carried = '';
+  private holdsCursorKeys = false;
+  /** A program has taken the cursor keys and cleared the screen: full-screen without the alternate one, as `top` is. */
+  paintsInPlace = false;
 
   constructor(
     private readonly raw: RawLog,
@@ -27,12 +34,16 @@ export class Screen implements Disposable {
 
   /** `chunk` has just been appended to the raw log. */
   notice(chunk: Buffer, fullScreen: boolean): void {
-    let needed = fullScreen;
+    let needed = fullScreen || this.paintsInPlace;
     if (this.carried || chunk.includes(0x1b)) {
       const text = this.carried + chunk.toString('latin1');
       const lastEscape = text.indexOf('\x1b', text.length - LONGEST_SEQUENCE);
       this.carried = lastEscape < 0 ? '' : text.slice(lastEscape);
-      needed ||= NEEDS_EMULATOR.test(text);
+      for (const [sequence] of text.matchAll(PAINTING)) {
+        if (!sequence.endsWith('J')) this.holdsCursorKeys = sequence.endsWith('h');
+        this.paintsInPlace = this.holdsCursorKeys && (this.paintsInPlace || sequence.endsWith('J'));
+      }
+      needed ||= this.paintsInPlace || NEEDS_EMULATOR.test(text);
     }
     if (needed) this.feed(Math.max(this.fedTo, this.raw.end - chunk.length - CATCH_UP_BYTES));
   }
@@ -40,6 +51,11 @@ export class Screen implements Disposable {
   resize(size: TerminalSize): void {
     this.size = size;
     this.terminal?.resize(size.columns, size.rows);
+  }
+
+  /** Resolves once every query so far has been answered. */
+  caughtUp(): Promise<void> {
+    return this.parsed;
   }
 
   async usesApplicationCursor(): Promise<boolean> {
@@ -85,6 +101,12 @@ export class Screen implements Disposable {
       windowOptions: { getWinSizeChars: true },
     });
     terminal.onData(this.answer);
+    for (const [query, colour] of Object.entries(COLOURS)) {
+      terminal.parser.registerOscHandler(Number(query), (data) => {
+        if (data === '?') this.answer(`\x1b]${query};rgb:${colour}\x1b\\`);
+        return true;
+      });
+    }
     return terminal;
   }
 }

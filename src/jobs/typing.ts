@@ -1,23 +1,99 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keySequence } from '../common/keys';
 import type { Shell } from '../shell/shell';
+import type { InputMonitor } from './inputMonitor';
 import type { Screen } from './screen';
 
-/** A terminal in canonical mode drops what does not fit its line: 1,024 bytes on macOS, 4,096 on Linux. */
-const LONG_LINE = /[^\r\n\x04]{250}(?=[^\r\n\x04])/gu;
+/** What a terminal holds of unread input. In canonical mode it drops the rest of a longer line. */
+const TERMINAL_BYTES = process.platform === 'linux' ? 4095 : 1023;
+/** So many characters fit any terminal, whatever their bytes. */
+const LINE_PART = /[^\r\n\x04]{250}(?=[^\r\n\x04])/gu;
+/** Many programs take all that one read brings for a single key, or for a paste. */
+const BETWEEN_KEYS_MS = 5;
 /** Longer than programs wait before taking an escape for the key itself, not for the start of a sequence. */
 const AFTER_ESCAPE_MS = 120;
+/** How long a program gets, after a query, to set the terminal up for the answer. */
+const REPLY = { tries: 5, pauseMs: 30 };
+/** These take the terminal back when a program that they started is suspended. */
+const RESUMERS = /^((ba|da|z|k|mk|fi|c|tc|a)?sh|gdb|lldb)$/;
+const NOT_SUSPENDED =
+  'ctrl+z was not sent, since nothing could resume the job; leave it running and call exec, or end it with ctrl+c';
 
-export async function typeText(shell: Shell, text: string): Promise<void> {
-  const overflows = text.search(LONG_LINE) >= 0 && (await shell.terminal.modes())?.canonical;
-  // In the middle of a line, ctrl+d passes on what has been typed and adds nothing.
-  await shell.type(Buffer.from(overflows ? text.replace(LONG_LINE, '$&\x04') : text));
-}
+export const CTRL_C = '\x03';
+const CTRL_Z = '\x1a';
 
-export async function typeKeys(shell: Shell, screen: Screen, keys: string[]): Promise<void> {
-  const applicationCursor = await screen.usesApplicationCursor();
-  for (const [index, key] of keys.entries()) {
-    if (keys[index - 1] === 'escape') await sleep(AFTER_ESCAPE_MS);
-    await shell.type(Buffer.from(keySequence(key, applicationCursor)));
+/** Types into a command as a person at its terminal would. */
+export class Typist {
+  private replies = '';
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly screen: Screen,
+    private readonly input: InputMonitor,
+  ) {}
+
+  /** Gives notes for the caller. */
+  async type(text: string, keys: string[] = []): Promise<string[]> {
+    const notes = new Set<string>();
+    let last = text;
+    if (text && !(await this.send(text))) notes.add(NOT_SUSPENDED);
+    for (const key of keys) {
+      if (last) {
+        await sleep(last.endsWith('\x1b') ? AFTER_ESCAPE_MS : BETWEEN_KEYS_MS);
+        await this.input.noteTurn();
+      }
+      last = keySequence(key, await this.screen.usesApplicationCursor());
+      if (!(await this.send(last))) notes.add(NOT_SUSPENDED);
+    }
+    return [...notes];
+  }
+
+  async typeForPerson(data: string): Promise<void> {
+    if (/[\r\n\x03\x04\x1a]/.test(data)) return void (await this.send(data));
+    this.input.noteUnfinishedLine();
+    await this.write(data);
+  }
+
+  /** Answers a query. One that was merely printed, as by `cat`, goes without: its answer would be echoed as output. */
+  async reply(answer: string): Promise<void> {
+    const isUnderWay = this.replies !== '';
+    this.replies += answer;
+    if (isUnderWay) return;
+    await this.input.answering(answer, async () => {
+      let expected = false;
+      for (let tries = 0; tries < REPLY.tries && !expected; tries++) {
+        if (tries > 0) await sleep(REPLY.pauseMs);
+        const modes = await this.shell.terminal.modes().catch(() => undefined);
+        expected = !modes?.canonical || !modes.echo;
+      }
+      const { replies } = this;
+      this.replies = '';
+      if (expected) await this.shell.type(Buffer.from(replies));
+    });
+  }
+
+  /** False if it was held back. */
+  private async send(text: string): Promise<boolean> {
+    if (text === CTRL_Z && (await this.keysAreSignals()) && !(await this.canResume())) return false;
+    // The key would queue behind the input that the program is not reading.
+    const jumpsQueue = text === CTRL_C && this.input.backlogBytes >= TERMINAL_BYTES && (await this.keysAreSignals());
+    await this.input.answering(text, () => (jumpsQueue ? this.shell.interrupt() : this.write(text)));
+    return true;
+  }
+
+  private async write(text: string): Promise<void> {
+    const hasLongLine = text.split(/[\r\n]/).some((line) => Buffer.byteLength(line) >= TERMINAL_BYTES);
+    const overflows = hasLongLine && (await this.shell.terminal.modes())?.canonical;
+    // In the middle of a line, ctrl+d passes on what has been typed and adds nothing.
+    await this.shell.type(Buffer.from(overflows ? text.replace(LINE_PART, '$&\x04') : text));
+  }
+
+  private async keysAreSignals(): Promise<boolean> {
+    return (await this.shell.terminal.modes())?.signals ?? false;
+  }
+
+  /** If not, the command would go on to its next step as though the suspended one had finished. */
+  private async canResume(): Promise<boolean> {
+    return (await this.shell.children()).some(({ name, foreground }) => !foreground && RESUMERS.test(name));
   }
 }

@@ -7,6 +7,7 @@ import type { Disposable } from '../common/lifecycle';
 const STALL_MS = 5000;
 /** The longest pause between tries at a full terminal. */
 const MAX_RETRY_MS = 50;
+const CURE = 'Wait until it asks for input, or give it the text as stdin or in a file.';
 
 /** Feeds a terminal in order, at the pace that its program reads. */
 export class InputQueue implements Disposable {
@@ -44,8 +45,10 @@ export class InputQueue implements Disposable {
       }
       const stalledMs = Date.now() - Math.max(queuedAt, this.lastProgressAt);
       if (stalledMs > STALL_MS) {
-        const sent = `${formatCount(offset)} of ${formatCount(bytes.length)} bytes were typed`;
-        throw new Refusal(`The job has not read its input for ${STALL_MS / 1000} s: ${sent}, and the rest dropped.`);
+        const sent = `about ${formatCount(offset)} bytes were typed`;
+        throw new Refusal(
+          `The job has not read its input for ${STALL_MS / 1000} s: ${sent}, and the rest dropped. ` + CURE,
+        );
       }
       await sleep(Math.min(MAX_RETRY_MS, 1 + stalledMs / 4));
     }

@@ -22,8 +22,10 @@ export type InputState =
   | { kind: 'unknown'; hidden?: boolean }
   | {
       kind: 'reading';
-      /** Blocked in a read, polling the terminal alone, or polling it among other things. */
+      /** Blocked in a read, polling the terminal alone as a line editor does, or among timers and other things. */
       how: 'blocked' | 'polling' | 'amongOthers';
+      /** It may well get on without any input. */
+      hasOtherWork: boolean;
       /** Changes each time that the reader wakes. */
       turn: string;
     };
@@ -31,6 +33,8 @@ export type InputState =
 export interface TerminalModes {
   canonical: boolean;
   echo: boolean;
+  /** ctrl+c and ctrl+z are signals, not characters. */
+  signals: boolean;
 }
 
 export type StopSignal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGCONT' | 'SIGURG';

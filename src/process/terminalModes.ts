@@ -12,5 +12,5 @@ export async function readTerminalModes(device: string): Promise<TerminalModes |
 
 export function parseTerminalModes(listing: string): TerminalModes {
   const flags = listing.split(/[\s;]+/);
-  return { canonical: flags.includes('icanon'), echo: flags.includes('echo') };
+  return { canonical: flags.includes('icanon'), echo: flags.includes('echo'), signals: flags.includes('isig') };
 }

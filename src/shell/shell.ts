@@ -140,6 +140,13 @@ export class Shell {
     return this.announced.then(() => this.terminal.type(bytes));
   }
 
+  /** What ctrl+c does, for a terminal too full of unread input to take the key. */
+  async interrupt(): Promise<void> {
+    await this.announceInterrupt();
+    const reached = (await this.terminal.processes()).filter(({ foreground }) => foreground);
+    await this.terminal.signal(reached, 'SIGINT');
+  }
+
   resize(size: TerminalSize): void {
     this.spent = true;
     this.terminal.resize(size);
