@@ -1,16 +1,22 @@
 import type * as vscode from 'vscode';
 import { type Disposable, DisposableStore } from '../common/lifecycle';
 import type { Engine } from '../engine/engine';
+import { registerJobCommands } from './actions/jobCommands';
+import { registerViewCommands } from './actions/viewCommands';
+import { Channels } from './channels/channels';
 import { Connection } from './connection';
 import { registerAutoScroll } from './documents/autoScroll';
 import { registerTranscriptDocuments } from './documents/transcriptDocuments';
-import { registerJobCommands } from './jobCommands';
 import { JobList } from './jobList';
+import { registerNotifications } from './notifications';
 import { registerRunCommand } from './runCommand';
 import { registerTerminalLinks } from './terminals/links';
 import { Terminals } from './terminals/terminals';
 import { Callers } from './tools/callers';
 import { registerTools } from './tools/registration';
+import { JobsView } from './view/jobsView';
+import { ShownJobs } from './view/shownJobs';
+import { registerStatusBar } from './view/statusBar';
 
 export type EditorContext = Pick<vscode.ExtensionContext, 'workspaceState'>;
 
@@ -25,6 +31,12 @@ export function startEditor(engine: Engine, context: EditorContext): Disposable 
   store.add(registerAutoScroll());
   store.add(registerTools(connection, new Callers(context.workspaceState)));
   store.add(registerRunCommand(connection));
-  store.add(registerJobCommands(connection, jobs, terminals));
+  const channels = store.add(new Channels(connection, jobs));
+  store.add(registerJobCommands({ connection, jobs, terminals, channels }));
+  store.add(registerViewCommands(connection, jobs));
+  const shown = store.add(new ShownJobs(jobs));
+  store.add(new JobsView(connection, shown));
+  store.add(registerStatusBar(shown));
+  store.add(registerNotifications(jobs, terminals));
   return store;
 }

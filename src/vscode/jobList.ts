@@ -14,6 +14,8 @@ export interface JobListChange {
   /** Oldest first. */
   added: JobSummary[];
   updated: JobSummary[];
+  /** What the updated jobs were. */
+  previous: Map<number, JobSummary | undefined>;
   removed: number[];
 }
 
@@ -59,7 +61,7 @@ export class JobList implements Disposable {
       // After a failure it may be another engine that answers, with revisions of its own.
       revision = answer?.revision ?? 0;
       this.hasAnswer = true;
-      this.changes.fire(answer ? this.merge(answer) : { added: [], updated: [], removed: [] });
+      this.changes.fire(answer ? this.merge(answer) : { added: [], updated: [], previous: new Map(), removed: [] });
       await pause(answer ? POLL_PAUSE_MS : RETRY_PAUSE_MS, signal);
     }
   }
@@ -69,6 +71,7 @@ export class JobList implements Disposable {
     const change = {
       added: changed.filter((job) => !this.jobs.has(job.number)).sort((a, b) => a.number - b.number),
       updated: changed.filter((job) => this.jobs.has(job.number)),
+      previous: new Map(changed.map(({ number }) => [number, this.jobs.get(number)])),
       removed: [...this.jobs.keys()].filter((number) => !kept.has(number)),
     };
     for (const job of changed) this.jobs.set(job.number, job);

@@ -17,6 +17,11 @@ export function plainLabel(text: string, length: number): string {
   return visible(oneLine(text, length)).replace(/\$\((?=[\w~-]+\))/g, '\\$(');
 }
 
+/** For notifications, where the editor would turn `[words](command:…)` into a link that acts. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll('](', '] (');
+}
+
 /** Markdown for all of the text, as code. A span a line, because the chat wraps those and cuts a code block's lines off. */
 export function codeLines(text: string): string {
   return text.replace(/\n$/, '').split('\n').map(span).join('\\\n');

@@ -57,6 +57,10 @@ export function asksBeforeRunning(): boolean {
   return usersOwn('agentExec.approval.mode') !== 'never';
 }
 
+export function showsNotifications(): boolean {
+  return vscode.workspace.getConfiguration('agentExec').get('notifications.enabled') !== false;
+}
+
 export function onDidChangeConfiguration(listener: () => void): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.onDidChangeWorkspaceFolders(listener),

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { DOCUMENT_SCHEME, documentPath } from '../../common/documentName';
 import { formatDuration, plural } from '../../common/format';
 import { describeState, isLive, type JobState } from '../../common/jobState';
 import type { JobSummary, TerminalOutput } from '../../engine/results';
+import { addressOf } from '../jobText';
 import { visible } from '../safeText';
 import { OutputFilter } from './outputFilter';
 
@@ -76,10 +76,6 @@ export class ScreenWriter {
     this.write(`${this.atLineStart ? '\r' : '\r\n'}${styled(style, `[${visible(text)}]`)}\r\n`);
     this.atLineStart = true;
   }
-}
-
-function addressOf(job: JobSummary): string {
-  return `${DOCUMENT_SCHEME}:${documentPath(job)}`;
 }
 
 /** The mark has only a number to tell success from failure by. */

@@ -1,0 +1,44 @@
+// What the person can do to all jobs, and to shells.
+import * as vscode from 'vscode';
+import { isLive } from '../../common/jobState';
+import type { Engine } from '../../engine/engine';
+import type { Connection } from '../connection';
+import type { JobList } from '../jobList';
+import { plainLabel } from '../safeText';
+
+/** About the width of a quick pick. */
+const LABEL_CHARS = 80;
+
+/** Long enough to read a few words. */
+const REMARK_MS = 4000;
+
+export function registerViewCommands(connection: Connection, jobs: JobList): vscode.Disposable {
+  const register = (id: string, run: (engine: Engine) => Promise<void>): vscode.Disposable =>
+    vscode.commands.registerCommand(id, async () => run(await connection.engine()));
+  return vscode.Disposable.from(
+    register('agentExec.stopAll', (engine) => stopAll(engine, jobs)),
+    register('agentExec.clearEnded', (engine) => engine.clearEnded({})),
+    register('agentExec.resetShell', resetShell),
+  );
+}
+
+async function stopAll(engine: Engine, jobs: JobList): Promise<void> {
+  await jobs.loaded();
+  const live = jobs.all().filter((job) => isLive(job.state));
+  if (live.length === 0) return void vscode.window.showInformationMessage('No job is running.');
+  const question = `Stop all ${live.length} running jobs?`;
+  if (live.length > 1 && !(await vscode.window.showWarningMessage(question, { modal: true }, 'Stop All'))) return;
+  // One may have ended and been cleared away while the question was open.
+  const remaining = live.filter(({ number }) => jobs.get(number) !== undefined);
+  await Promise.all(remaining.map(({ number }) => engine.stopForPerson({ job: number })));
+}
+
+async function resetShell(engine: Engine): Promise<void> {
+  const items = (await engine.callers({})).map((caller) => ({ caller, label: plainLabel(caller.label, LABEL_CHARS) }));
+  if (items.length === 0) return void vscode.window.showInformationMessage('There is no shell to reset yet.');
+  const placeHolder = 'Reset whose shell? Its variables and functions are dropped; its jobs go on.';
+  const picked = await vscode.window.showQuickPick(items, { placeHolder });
+  if (!picked) return;
+  await engine.resetShell({ caller: picked.caller });
+  vscode.window.setStatusBarMessage(`Reset the shell of ${picked.label}`, REMARK_MS);
+}

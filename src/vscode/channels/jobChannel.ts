@@ -1,0 +1,83 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../common/errors';
+import { oneLine } from '../../common/format';
+import type { Disposable } from '../../common/lifecycle';
+import type { JobSummary } from '../../engine/results';
+import type { Connection } from '../connection';
+import { addressOf, stateOf, titleOf } from '../jobText';
+import { visible } from '../safeText';
+import { pause } from '../waiting';
+import { ChannelText, RECENT_CHARS } from './channelText';
+
+/** Writes are batched: live to the eye, and never more than the editor takes in with ease. */
+const MIN_PAUSE_MS = 100;
+const CHARS_PER_MS = 250;
+
+/** The editor keeps every write in a file, replaced text too. A flood reaches this in about seven minutes. */
+const MAX_WRITTEN_CHARS = 100_000_000;
+
+/** Room for a command, or any of the engine's messages, on one line. */
+const LINE_CHARS = 300;
+
+/** One job's output channel, which follows its transcript. */
+export class JobChannel implements Disposable {
+  private readonly channel: vscode.OutputChannel;
+  private readonly lifetime = new AbortController();
+  /** It has yet to follow the job, or gave up before the job's end. */
+  private isIdle = true;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly job: JobSummary,
+  ) {
+    this.channel = vscode.window.createOutputChannel(`Job ${job.number}: ${titleOf(job)}`);
+  }
+
+  show(): void {
+    if (this.isIdle) void this.run(this.lifetime.signal);
+    this.channel.show(true);
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+    this.channel.dispose();
+  }
+
+  private async run(signal: AbortSignal): Promise<void> {
+    this.isIdle = false;
+    const heading = `$ ${visible(oneLine(this.job.command, LINE_CHARS))}`;
+    const contents = new ChannelText(heading, `[earlier output is in the transcript, ${addressOf(this.job)}]`);
+    const remark = await this.follow(contents, signal).catch((error: unknown) => this.giveUp(messageOf(error)));
+    if (!signal.aborted) this.channel.append(contents.closing(remark));
+  }
+
+  /** Resolves to the channel's last line. */
+  private async follow(contents: ChannelText, signal: AbortSignal): Promise<string> {
+    const job = this.job.number;
+    let position: { offset: number; revision?: number } = { offset: 0 };
+    for (let written = 0; written < MAX_WRITTEN_CHARS && !signal.aborted;) {
+      const engine = await this.connection.engine();
+      // Twice the recent text, so that a page from near the end reaches it although the job prints on.
+      const maxBytes = 2 * RECENT_CHARS;
+      let page = await engine.watchText({ job, ...position, maxBytes }, signal);
+      const offset = page.more ? (await engine.details({ job })).bytes - RECENT_CHARS : 0;
+      if (offset > page.nextOffset) {
+        contents.skip();
+        page = await engine.watchText({ job, offset, maxBytes }, signal);
+      }
+      if (signal.aborted) break;
+      position = { offset: page.nextOffset, revision: page.revision };
+      const { kind, text } = contents.advance(page.text, page.tail);
+      if (text !== '') this.channel[kind](text);
+      written += text.length;
+      if (page.ended && !page.more) return stateOf(await engine.details({ job }));
+      await pause(Math.max(MIN_PAUSE_MS, text.length / CHARS_PER_MS), signal);
+    }
+    return this.giveUp('It has printed more than a channel should hold.');
+  }
+
+  private giveUp(reason: string): string {
+    this.isIdle = true;
+    return `No longer following the job. ${oneLine(reason, LINE_CHARS)} Click the job to follow it again.`;
+  }
+}

@@ -1,0 +1,77 @@
+// How a job is worded for the person.
+import { DOCUMENT_SCHEME, documentPath } from '../common/documentName';
+import { formatDuration, headOf, oneLine } from '../common/format';
+import { describeState, isLive, type JobState } from '../common/jobState';
+import type { JobSummary } from '../engine/results';
+import { codeBlock, codeSpan, prose, visible } from './safeText';
+
+/** Leaves a sidebar of the usual width room for the state. The tooltip has the rest. */
+const TITLE_CHARS = 40;
+
+/** Several screens of a tooltip. Laying out a megabyte would stall the window. */
+const TOOLTIP_COMMAND_CHARS = 10_000;
+const TOOLTIP_FIELD_CHARS = 1000;
+
+export function titleOf(job: JobSummary): string {
+  return visible(oneLine(job.name ?? job.command, TITLE_CHARS));
+}
+
+export function addressOf(job: JobSummary): string {
+  return `${DOCUMENT_SCHEME}:${documentPath(job)}`;
+}
+
+export function stateOf({ state }: JobSummary): string {
+  return state.kind === 'stopped' && state.by === 'person' ? 'stopped, by you' : describeState(state).join(', ');
+}
+
+export function wantsPassword(state: JobState): boolean {
+  return state.kind === 'waiting' && state.for === 'password';
+}
+
+/** In its largest unit only, so that a row seldom changes. */
+export function formatAge(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}
+
+/** What follows the title in a row, the most telling first. */
+export function rowFacts(job: JobSummary, now: number): string[] {
+  const { state } = job;
+  if (!isLive(state)) return [describeState(state)[0], `${formatAge(now - (job.endedAt ?? job.startedAt))} ago`];
+  return [
+    stateOf(job),
+    formatAge(now - job.startedAt),
+    ...job.ports.map((port) => `port ${port}`),
+    ...(job.endsUnattendedAt === undefined ? [] : ['unattended, ends soon']),
+    ...(job.kept ? ['kept'] : []),
+  ];
+}
+
+/** Markdown. */
+export function tooltipOf(job: JobSummary, now: number): string {
+  const command = headOf(job.command, TOOLTIP_COMMAND_CHARS);
+  const ran = formatDuration((job.endedAt ?? now) - job.startedAt);
+  const facts = [
+    `State: ${prose(stateOf(job), TOOLTIP_FIELD_CHARS)}`,
+    `Started: ${new Date(job.startedAt).toLocaleString()}, ${isLive(job.state) ? `${ran} ago` : `ran ${ran}`}`,
+    `Directory: ${codeSpan(job.cwd, TOOLTIP_FIELD_CHARS)}`,
+    job.pid !== undefined && `PID: ${job.pid}`,
+    job.ports.length > 0 && `Listening on: ${job.ports.join(', ')}`,
+    job.kept && isLive(job.state) && 'Kept running, however long it is unattended',
+  ];
+  const names = [job.name, job.caller.label, job.description].filter((text) => text !== undefined);
+  return [
+    [`**Job ${job.number}**`, ...names.map((text) => prose(text, TOOLTIP_FIELD_CHARS))].join(' · '),
+    codeBlock(command),
+    ...(command.length < job.command.length ? ['The command goes on. Copy Command has all of it.'] : []),
+    facts.filter(Boolean).join('\\\n'),
+  ].join('\n\n');
+}
+
+/** The start of a message, for the person to finish. */
+export function chatMessageAbout(job: JobSummary): string {
+  const command = codeSpan(job.command, TOOLTIP_FIELD_CHARS);
+  return `About job ${job.number} (${command}; ${describeState(job.state).join(', ')}; exec_read has its output): `;
+}

@@ -1,0 +1,82 @@
+// The view's contents as plain data, so that two states of it can be compared.
+import { oneLine, plural } from '../../common/format';
+import { isLive } from '../../common/jobState';
+import type { JobSummary } from '../../engine/results';
+import { rowFacts, titleOf, wantsPassword } from '../jobText';
+import { visible } from '../safeText';
+
+/** A job's number, which is thus what a row's actions are given, or a group's name. */
+export type RowId = number | string;
+
+export interface Row {
+  id: RowId;
+  label: string;
+  description: string;
+  /** For a screen reader. */
+  spoken: string;
+  icon: [name: string, color?: string];
+  /** Words that the manifest's menus match. */
+  traits: string;
+  children?: Row[];
+}
+
+/** More than any sidebar shows. */
+const CALLER_CHARS = 80;
+
+/** Takes jobs newest first. */
+export function rowsOf(jobs: JobSummary[], now: number): Row[] {
+  const isClipped = (job: JobSummary): boolean => job.short && !job.background && !isLive(job.state);
+  const clipped = jobs.filter(isClipped);
+  const others = jobs.filter((job) => !isClipped(job));
+  others.sort((a, b) => Number(isLive(b.state)) - Number(isLive(a.state)));
+
+  const callers = new Map(others.map(({ caller }) => [caller.id, caller.label]));
+  const groups = [...callers].map(([id, label]) => {
+    const own = others.filter((job) => job.caller.id === id);
+    return groupRow(`caller:${id}`, visible(oneLine(label, CALLER_CHARS)), 'comment-discussion', own, now);
+  });
+  const rows = groups.length > 1 ? groups : groups.flatMap((group) => group.children ?? []);
+  return clipped.length > 0 ? [...rows, groupRow('clipped', 'Clipped output', 'fold', clipped, now)] : rows;
+}
+
+function groupRow(id: string, label: string, icon: string, jobs: JobSummary[], now: number): Row {
+  const running = jobs.filter((job) => isLive(job.state)).length;
+  const description = running > 0 ? `${running} running` : plural(jobs.length, 'command');
+  const children = jobs.map((job) => jobRow(job, now));
+  return { id, label, description, spoken: `${label}, ${description}`, icon: [icon], traits: 'group', children };
+}
+
+function jobRow(job: JobSummary, now: number): Row {
+  const label = titleOf(job);
+  const facts = [...rowFacts(job, now), `job ${job.number}`];
+  const live = ['live', job.kept ? 'kept' : 'limited', ...(job.ports.length > 0 ? ['listening'] : [])];
+  return {
+    id: job.number,
+    label,
+    description: facts.join(' · '),
+    spoken: [label, ...facts].join(', '),
+    icon: iconOf(job),
+    traits: ['job', ...(isLive(job.state) ? live : ['ended'])].join(' '),
+  };
+}
+
+/** None spins: a server runs for hours, and an animation would keep the window drawing. */
+function iconOf({ state, endsUnattendedAt }: JobSummary): Row['icon'] {
+  if (wantsPassword(state)) return ['key', 'list.warningForeground'];
+  if (endsUnattendedAt !== undefined) return ['warning', 'list.warningForeground'];
+  switch (state.kind) {
+    case 'running':
+    case 'childrenRunning':
+      return ['play-circle', 'charts.blue'];
+    case 'waiting':
+      return ['keyboard', 'charts.blue'];
+    case 'exited':
+      return state.code === 0 ? ['pass', 'testing.iconPassed'] : ['error', 'testing.iconFailed'];
+    case 'timedOut':
+      return ['watch', 'testing.iconFailed'];
+    case 'stopped':
+      return ['circle-slash'];
+    case 'lost':
+      return ['question', 'list.warningForeground'];
+  }
+}
