@@ -37,9 +37,10 @@ export async function quietNotes(job: Job): Promise<string[]> {
   if (job.emptyWaits < WAITS.diagnosis) {
     return [`${quiet}, but silence proves nothing; do other work, and a later result will note its end`];
   }
-  const processes = (await job.run?.controls?.processes()) ?? [];
+  const processes = (await job.run?.processes()) ?? [];
   const cpu = formatDuration(processes.reduce((sum, { cpuMs }) => sum + cpuMs, 0));
-  const names = processes.slice(0, LISTED).map(describeProcess).join(', ');
-  const known = `${cpu} of CPU used by ${plural(processes.length, 'child process', 'child processes')}`;
+  const children = processes.filter(({ pid }) => pid !== job.status.pid).sort((a, b) => b.cpuMs - a.cpuMs);
+  const names = children.slice(0, LISTED).map(describeProcess).join(', ');
+  const known = `${cpu} of CPU used, ${plural(children.length, 'child process', 'child processes')}`;
   return [`${quiet} over ${job.emptyWaits} waits; diagnose it before waiting again: ${known}${names && `: ${names}`}`];
 }

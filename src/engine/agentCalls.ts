@@ -3,7 +3,6 @@ import { Refusal } from '../common/errors';
 import { describeState } from '../common/jobState';
 import type { Job } from '../jobs/job';
 import { type Waited, waitOn } from '../jobs/wait';
-import { takenNote } from '../jobs/waitForPort';
 import { commandNotes, otherJobsNotes, promptNotes, quietNotes } from './advice';
 import { CLIENT_GONE } from './engine';
 import { newsFor } from './news';
@@ -12,6 +11,7 @@ import type { ExecRequest, InputRequest, ReadRequest, StopRequest, WaitOptions, 
 import type { JobResult, ListResult } from './results';
 import type { Session } from './session';
 import { summaryOf } from './summary';
+import { leavesLineOpen, LINE_LEFT_OPEN, typeInto } from './typeInto';
 import type { Workspace } from './workspace';
 
 export interface Call {
@@ -21,13 +21,10 @@ export interface Call {
 }
 
 const LIST_NEWS_CHARS = 2000;
-/** The keys that finish a line, or give it up. */
-const LINE_ENDS = ['enter', 'ctrl+c', 'ctrl+d', 'ctrl+j', 'ctrl+m'];
 
 export async function exec(call: Call, request: ExecRequest): Promise<JobResult> {
   const { workspace, session, signal } = call;
   const job = await workspace.start(session, request, signal);
-  const { port } = request;
   const waited = await attend(call, job, request, request.background);
   if (signal?.aborted) {
     job.update({ inCall: false, listed: true });
@@ -35,17 +32,9 @@ export async function exec(call: Call, request: ExecRequest): Promise<JobResult>
     return statusOf(job);
   }
   const notes = [...waited.notes, ...promptNotes(job), ...commandNotes(request.command)];
-  if (
-    port !== undefined &&
-    job.takenPort === port &&
-    !waited.ready &&
-    !notes.some((note) => note.startsWith('port '))
-  ) {
-    notes.push(takenNote(job, port, await workspace.portProbe(job, session, port).holder()));
-  }
   if (request.background) {
-    const isOwn = ({ spec, status }: Job): boolean => spec.caller.id === session.caller.id && !status.inCall;
-    notes.push(...otherJobsNotes(workspace.registry.live().filter(isOwn)));
+    const others = workspace.registry.live().filter((other) => other !== job && other.lasting);
+    notes.push(...otherJobsNotes(others.filter(({ spec }) => spec.caller.id === session.caller.id)));
   }
   const outlivesCall = job.live;
   const reporting = report(job, session, workspace.registry, { ...request, ready: waited.ready, notes });
@@ -71,13 +60,15 @@ export async function input(call: Call, request: InputRequest): Promise<JobResul
     refuseInput(job, text);
   }
   job.waiters++;
-  const waited = await Promise.resolve(controls?.type(text, keys))
-    .then(() => attend(call, job, request))
+  const deadline = Date.now() + request.waitMs;
+  const outputAt = job.raw?.end ?? 0;
+  const waited = await typeInto(job, request, call.signal)
+    .then(async (notes) => {
+      const rest = await attend(call, job, { ...request, waitMs: Math.max(0, deadline - Date.now()) });
+      return { ...rest, notes: [...notes, ...rest.notes] };
+    })
     .finally(() => job.waiters--);
-  const unfinished = /[^\r\n\x03\x04]$/.test(text) && !keys.some((key) => LINE_ENDS.includes(key));
-  if (unfinished && job.live && !job.transcript.fullScreen) {
-    waited.notes.push('the line was left without Enter; to send it, pass keys: ["enter"]');
-  }
+  if (leavesLineOpen(job, request, outputAt)) waited.notes.push(LINE_LEFT_OPEN);
   return conclude(call, job, request, waited);
 }
 
@@ -88,6 +79,7 @@ export async function read(call: Call, request: ReadRequest): Promise<JobResult>
   const screen = !selects && transcript.fullScreen ? await run?.screen.text() : undefined;
   return tell(call, job, {
     maxChars: request.maxChars,
+    signal: call.signal,
     excerpt: async (budget) =>
       screen === undefined
         ? transcript.read(request, budget, job.documentUri, call.signal)

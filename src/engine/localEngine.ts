@@ -11,6 +11,7 @@ import type { System } from '../process/system';
 import { HostSandbox } from '../sandbox/hostSandbox';
 import * as calls from './agentCalls';
 import type { Engine } from './engine';
+import { clearEnded, runAgain } from './personCalls';
 import type { Caller, ExecRequest, InputRequest, ReadRequest, StopRequest, WaitRequest } from './requests';
 import type { JobChanges, JobDetails, JobResult, ListResult, TerminalOutput, TextPage } from './results';
 import type { Configuration } from './settings';
@@ -22,6 +23,8 @@ export interface LocalEngineOptions {
   /** Where state that lasts is kept, instead of the user's own place for it. */
   stateRoot?: string;
   system?: System;
+  /** How long a caller's unused shell is kept, instead of the usual time. */
+  idleShellMs?: number;
 }
 
 type From<Request> = Request & { caller: Caller };
@@ -37,13 +40,13 @@ export class LocalEngine implements Engine {
   async configure(configuration: Configuration): Promise<void> {
     if (this.current) {
       if (JSON.stringify(configuration) === JSON.stringify(this.current.configuration)) return;
-      this.current.configuration = configuration;
-      this.current.registry.prune();
+      this.current.reconfigure(configuration);
     } else if (configuration.folders.length > 0) {
-      const { stateRoot, system = linuxSystem } = this.options;
+      const { stateRoot, idleShellMs, system = linuxSystem } = this.options;
       this.current = new Workspace(configuration, {
         engineId: this.id,
         stateRoot,
+        idleShellMs,
         openSandbox: () => new HostSandbox({ engineId: this.id, directory: this.privateDirectory, system }),
         isEngineRunning: () => false,
         windowIsOpen: () => true,
@@ -123,18 +126,11 @@ export class LocalEngine implements Engine {
   }
 
   async runAgain(request: { job: number }): Promise<number> {
-    const { spec } = this.job(request);
-    await this.stopForPerson(request);
-    const session = this.workspace.session(spec.caller);
-    const job = await this.workspace.start(session, spec);
-    job.update({ inCall: false, listed: true });
-    session.notices.push(`the person ran job ${spec.number} again, as job ${job.number}`);
-    return job.number;
+    return (await runAgain(this.workspace, this.job(request))).number;
   }
 
   async clearEnded(): Promise<void> {
-    const registry = this.current?.registry;
-    registry?.clear(registry.all().filter((job) => job.waiters === 0 && !job.status.inCall));
+    if (this.current) clearEnded(this.current);
   }
 
   async callers(): Promise<Caller[]> {

@@ -17,7 +17,9 @@ export function costOf(notes: string[]): number {
 }
 
 export function labelOf({ spec }: Job): string {
-  return oneLine(spec.name ?? spec.command, COMMAND_CHARS);
+  if (spec.name === undefined) return oneLine(spec.command, COMMAND_CHARS);
+  const name = oneLine(spec.name, COMMAND_CHARS / 2);
+  return `${name}: ${oneLine(spec.command, COMMAND_CHARS - name.length)}`;
 }
 
 /** As much of what is due as fits the budget. The rest waits for the next result. */
@@ -28,19 +30,21 @@ export function newsFor(session: Session, registry: Registry, budget: number, ex
     tell: () => notices.splice(notices.indexOf(note), 1),
   }));
   for (const job of registry.awaitingReport()) {
-    if (job.spec.caller.id !== caller.id || job === except || job.waiters > 0) continue;
-    const note = noteOn(job);
+    if (job.spec.caller.id !== caller.id || job === except || job.attended) continue;
+    const note = newsOf(job);
     if (note) due.push({ note, tell: () => markTold(job) });
   }
   let left = budget;
   return due.filter(({ note }) => (left -= costOf([note])) >= 0);
 }
 
-function noteOn(job: Job): string | undefined {
-  const { state } = job.status;
-  if (job.toldOfChildren && state.kind === 'exited') return `job ${job.number} has no children left: ${labelOf(job)}`;
+/** What its caller has yet to hear of its end. */
+export function newsOf(job: Job): string | undefined {
+  const { state, listed, reported } = job.status;
+  if (!listed || reported) return undefined;
   if (job.live && (state.kind !== 'childrenRunning' || job.toldOfChildren)) return undefined;
-  return `job ${job.number} ended meanwhile: ${[...describeState(state), labelOf(job)].join(', ')}`;
+  const children = job.toldOfChildren && state.kind === 'exited' ? ['no children left'] : [];
+  return `job ${job.number} ended meanwhile: ${[...describeState(state), ...children, labelOf(job)].join(', ')}`;
 }
 
 /** The caller now knows the job's present state. */

@@ -10,6 +10,8 @@ export interface ReportOptions {
   maxChars: number;
   notes?: string[];
   ready?: boolean;
+  /** Once it fires the result will be thrown away, so it must not use up any news. */
+  signal?: AbortSignal;
   /** Gives the output. By default it is what the caller has not seen. */
   excerpt?: (budget: number) => Promise<Excerpt>;
 }
@@ -26,7 +28,8 @@ export async function report(
   options: ReportOptions,
 ): Promise<JobResult & { clipped: boolean }> {
   const { maxChars, ready = false, excerpt: given } = options;
-  const screen = !given && job.transcript.fullScreen ? await job.run?.screen.text() : undefined;
+  const screen =
+    !given && (job.transcript.fullScreen || job.run?.screen.paintsInPlace) ? await job.run?.screen.text() : undefined;
 
   // No waiting from here until the output is taken, so that the state and the output are of one moment.
   const status = statusOf(job, ready);
@@ -39,14 +42,16 @@ export async function report(
   const prompt = job.run?.controls?.input.prompt;
   if (!given && prompt) job.toldOfPrompt = prompt.id;
   if (wasLive) markTold(job);
+  if (!given && job.emptyWaits > 0 && job.transcript.hasUnseen) job.emptyWaits = 0;
   const excerpt = await (given?.(budget) ??
     (screen !== undefined && job.live
       ? showScreen(screen, budget)
       : job.transcript.takeUnseen(budget, job.documentUri)));
 
-  if (!wasLive) markTold(job);
+  const heard = !options.signal?.aborted;
+  if (!wasLive && heard) markTold(job);
   if (excerpt.clipped) job.update({ listed: true });
-  const news = newsFor(session, registry, newsRoom, job);
+  const news = heard ? newsFor(session, registry, newsRoom, job) : [];
   for (const item of news) item.tell();
   return {
     ...status,

@@ -15,14 +15,16 @@ export class Session {
   private resolved: { key: Configuration; setup: ShellSetup } | undefined;
   private calls = 0;
   private lastCallEndedAt = Date.now();
-  readonly pool = new ShellPool();
+  readonly pool: ShellPool;
   readonly notices: string[] = [];
 
   constructor(
     public caller: Caller,
     readonly sandbox: Sandbox,
     stateDirectory: string,
+    idleShellMs?: number,
   ) {
+    this.pool = new ShellPool(idleShellMs);
     const name = createHash('sha256').update(caller.id).digest('hex').slice(0, 24);
     this.marker = path.join(stateDirectory, 'callers', name);
     if (existsSync(this.marker)) {

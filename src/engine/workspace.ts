@@ -1,9 +1,8 @@
 import { Refusal } from '../common/errors';
-import type { Disposable } from '../common/lifecycle';
 import type { Job } from '../jobs/job';
 import { Registry } from '../jobs/registry';
 import { Run } from '../jobs/run';
-import { endUnattendedJobs } from '../jobs/unattended';
+import { endUnattendedJobs, type UnattendedLimit } from '../jobs/unattended';
 import { type PortProbe } from '../jobs/waitForPort';
 import type { Sandbox } from '../sandbox/sandbox';
 import { JobStore, stateDirectory } from '../transcript/store/jobStore';
@@ -16,6 +15,7 @@ import type { Configuration } from './settings';
 export interface WorkspaceOptions {
   engineId: string;
   stateRoot?: string;
+  idleShellMs?: number;
   openSandbox(): Sandbox;
   isEngineRunning(engineId: string): boolean;
   windowIsOpen(): boolean;
@@ -31,7 +31,7 @@ const MB = 1024 * 1024;
 export class Workspace {
   private readonly stateDirectory: string;
   private readonly sessions = new Map<string, Session>();
-  private readonly unattended: Disposable;
+  private readonly unattended: UnattendedLimit;
   private closing = false;
   readonly registry: Registry;
 
@@ -54,10 +54,16 @@ export class Workspace {
     });
   }
 
+  reconfigure(configuration: Configuration): void {
+    this.configuration = configuration;
+    this.registry.prune();
+    this.unattended.reconsider();
+  }
+
   session(caller: Caller): Session {
     let session = this.sessions.get(caller.id);
     if (!session) {
-      session = new Session(caller, this.options.openSandbox(), this.stateDirectory);
+      session = new Session(caller, this.options.openSandbox(), this.stateDirectory, this.options.idleShellMs);
       this.sessions.set(caller.id, session);
     }
     session.caller = caller;
@@ -91,6 +97,12 @@ export class Workspace {
     return job;
   }
 
+  /** The caller's running job of this name. */
+  namesake(caller: Caller, name: string | undefined): Job | undefined {
+    if (name === undefined) return undefined;
+    return this.registry.live().find(({ spec }) => spec.caller.id === caller.id && spec.name === name);
+  }
+
   portProbe(job: Job, session: Session, number: number): PortProbe {
     const holder = async (): Promise<Job | undefined> => {
       const others = this.registry.live().filter((other) => other !== job);
@@ -115,7 +127,7 @@ export class Workspace {
     if (this.closing) throw new Refusal('Agent Exec is shutting down. Nothing was run.');
     const live = this.registry.live();
     const isOwn = (job: Job): boolean => job.spec.caller.id === caller.id;
-    const namesake = name === undefined ? undefined : live.find((job) => isOwn(job) && job.spec.name === name);
+    const namesake = this.namesake(caller, name);
     if (namesake) {
       const advice = 'Stop that with exec_stop, or give another name.';
       throw new Refusal(
@@ -123,7 +135,7 @@ export class Workspace {
       );
     }
     if (!background && !interactive) return;
-    const running = live.filter(({ status, spec }) => !status.inCall || spec.background || spec.interactive);
+    const running = live.filter((job) => job.lasting);
     const { max } = this.configuration.settings.jobs;
     if (running.length < max) return;
     const own = running.filter(isOwn).map((job) => `job ${job.number}: ${labelOf(job)}`);

@@ -4,8 +4,8 @@ import type { Shell } from '../shell/shell';
 
 /** The pauses in which a helper that is only finishing, such as the `tee` of a process substitution, can go. */
 const STRAGGLER_PAUSES_MS = [1, 2, 5, 12, 30];
-/** How late the end of a last child may be noticed. */
-const MAX_PAUSE_MS = 2000;
+/** How late the end of a last child may be noticed. A look costs one small read for each child. */
+const MAX_PAUSE_MS = 250;
 
 export async function lastingChildren(shell: Shell): Promise<ProcessInfo[]> {
   let children = await shell.children();

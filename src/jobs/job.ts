@@ -84,6 +84,16 @@ export class Job implements Disposable {
     return isLive(this.current.state);
   }
 
+  /** A call is under way that will tell its caller of it. */
+  get attended(): boolean {
+    return this.waiters > 0 || this.current.inCall;
+  }
+
+  /** It has outlived its call, or was started in order to. */
+  get lasting(): boolean {
+    return !this.current.inCall || this.spec.background || this.spec.interactive;
+  }
+
   get documentUri(): string {
     return `${DOCUMENT_SCHEME}:${documentPath(this.spec)}`;
   }

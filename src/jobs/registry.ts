@@ -114,7 +114,7 @@ export class Registry {
         this.pruneIsDue = false;
         const inUse = (number: number): boolean => {
           const job = this.jobs.get(number);
-          return job !== undefined && (job.live || job.waiters > 0 || job.status.inCall);
+          return job !== undefined && (job.live || job.attended);
         };
         for (const number of await this.store.prune(inUse)) this.forget(this.jobs.get(number));
       })

@@ -72,6 +72,11 @@ export class Run {
     return this.controls;
   }
 
+  /** The whole tree. It includes the shell, whose own loops use CPU too. */
+  async processes(): Promise<ProcessInfo[]> {
+    return (await this.shell?.terminal.processes()) ?? [];
+  }
+
   private async live(): Promise<void> {
     const { job } = this;
     try {

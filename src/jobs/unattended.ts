@@ -10,20 +10,27 @@ export interface Attendance {
   windowIsOpen(): boolean;
 }
 
+export interface UnattendedLimit extends Disposable {
+  /** The limit may have changed. */
+  reconsider(): void;
+}
+
 /** Time enough for the person to notice the warning. With a short limit it is a fifth of the limit. */
 const WARNING_MS = 5 * 60_000;
 
 /** Warns of, then ends, the jobs that neither their caller nor the person has attended to. */
-export function endUnattendedJobs(registry: Registry, attendance: Attendance): Disposable {
+export function endUnattendedJobs(registry: Registry, attendance: Attendance): UnattendedLimit {
   const review = async (job: Job): Promise<void> => {
     const limitMs = attendance.limitMs();
     const warningMs = Math.min(WARNING_MS, limitMs / 5);
-    const attendedAt = Math.max(job.spec.startedAt, job.openedAt, attendance.lastCallAt(job.spec.caller.id));
-    const due = limitMs > 0 && !job.status.kept && Date.now() >= attendedAt + limitMs - warningMs;
-    const serves = due && attendance.windowIsOpen() && ((await job.run?.controls?.ports()) ?? []).length > 0;
+    const isDue = (): boolean => {
+      const attendedAt = Math.max(job.spec.startedAt, job.openedAt, attendance.lastCallAt(job.spec.caller.id));
+      return limitMs > 0 && !job.status.kept && Date.now() >= attendedAt + limitMs - warningMs;
+    };
+    const serves = isDue() && attendance.windowIsOpen() && ((await job.run?.controls?.ports()) ?? []).length > 0;
     if (!job.live) return;
     // The warning always gets its full time, also after the machine has slept.
-    const endsAt = due && !serves ? (job.status.endsUnattendedAt ?? Date.now() + warningMs) : undefined;
+    const endsAt = isDue() && !serves ? (job.status.endsUnattendedAt ?? Date.now() + warningMs) : undefined;
     job.update({ endsUnattendedAt: endsAt });
     if (endsAt !== undefined && Date.now() >= endsAt) job.run?.stop({ kind: 'timedOut', limit: 'unattended' });
   };
@@ -33,6 +40,7 @@ export function endUnattendedJobs(registry: Registry, attendance: Attendance): D
   );
   const subscription = registry.onChange(() => poller.schedule());
   return {
+    reconsider: () => void poller.now(),
     dispose() {
       subscription.dispose();
       poller.dispose();

@@ -1,10 +1,8 @@
-import { messageOf } from '../common/errors';
 import { Emitter, when } from '../common/events';
-import { oneLine } from '../common/format';
 import { DisposableStore, onAbort, timer } from '../common/lifecycle';
-import { Pattern } from '../transcript/read/pattern';
+import { FIRST_LOOK_MS, Goals } from './goals';
 import type { Job } from './job';
-import { type PortProbe, waitForPort } from './waitForPort';
+import type { PortProbe } from './waitForPort';
 
 export interface Wait {
   waitMs: number;
@@ -25,42 +23,22 @@ const SETTLED_MS = 500;
 const MAX_SETTLE_MS = 2800;
 /** For an interactive job of which the system cannot tell whether it waits for input. */
 const DEFAULT_IDLE_MS = 300;
-/** Even the shortest wait gets one look at what has already happened. */
-const FIRST_LOOK_MS = 50;
-const QUOTED_CHARS = 200;
 
 /** Returns as soon as there is something to tell the caller. It changes nothing, so it can be cancelled at any time. */
 export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promise<Waited> {
   const store = new DisposableStore();
   const progress = new Emitter();
-  const notes: string[] = [];
   const hasGoal = wait.until !== undefined || wait.port !== undefined;
   const startedAt = Date.now();
-  let unmetGoals = 0;
-  let canBeReady = hasGoal;
+  let ranOut = false;
   let over = false;
   const end = (): void => {
     over = true;
     progress.fire();
   };
 
-  if (hasGoal && job.live) {
-    const goals = new AbortController();
-    store.add({ dispose: () => goals.abort() });
-    const pursue = (goal: Promise<boolean>): void => {
-      unmetGoals++;
-      const failed = (error: unknown): void => void (notes.push(messageOf(error)), end());
-      goal.then((met) => met && --unmetGoals === 0 && end(), failed);
-    };
-    if (wait.until !== undefined) pursue(matchLine(job, wait.until, notes, goals.signal));
-    if (wait.port) {
-      // Most likely the command is about to fail for want of its port.
-      const onTaken = (note: string): void => void (notes.push(note), store.add(timer(MAX_SETTLE_MS, end)));
-      pursue(waitForPort(job, wait.port, onTaken, goals.signal));
-    }
-  } else {
-    canBeReady = false;
-  }
+  const goals = hasGoal ? store.add(new Goals(job, wait.until, wait.port)) : undefined;
+  if (goals) store.add(goals.onChange(() => goals.decided && end()));
 
   const settles = wait.settles && !hasGoal;
   const idleMs = (): number | undefined => {
@@ -81,43 +59,23 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
   watchIdle();
 
   const waitMs = settles ? Math.min(wait.waitMs, MAX_SETTLE_MS) : wait.waitMs;
-  store.add(timer(hasGoal ? Math.max(waitMs, FIRST_LOOK_MS) : waitMs, end));
+  store.add(timer(hasGoal ? Math.max(waitMs, FIRST_LOOK_MS) : waitMs, () => ((ranOut = true), end())));
   store.add(onAbort(signal, end));
   job.run?.controls?.input.quicken();
   await when(() => over || hasNews(job, hasGoal), [progress.event, job.onChange]);
+  if (!over) await goals?.lastLook();
+  const met = goals?.met ?? false;
+  const notes = goals?.notes(ranOut);
   store.dispose();
-  return { ready: canBeReady && unmetGoals === 0 && job.live, notes: [...notes] };
+  return { ready: met, notes: (await notes) ?? [] };
 }
 
 function hasNews(job: Job, hasGoal: boolean): boolean {
   if (!job.live) return true;
-  // With a goal, the children may be the very server that is being waited for.
-  if (job.status.state.kind === 'childrenRunning') return !job.toldOfChildren && !hasGoal;
+  // With a goal, the children of a command that succeeded may be the very server that is being waited for.
+  const { state } = job.status;
+  if (state.kind === 'childrenRunning') return !job.toldOfChildren && !(hasGoal && state.code === 0);
   const controls = job.run?.controls;
   const prompt = controls?.hasInputPending ? undefined : controls?.input.prompt;
   return prompt !== undefined && prompt.id !== job.toldOfPrompt && !(hasGoal && prompt.polls);
-}
-
-async function matchLine(job: Job, until: string, notes: string[], signal: AbortSignal): Promise<boolean> {
-  const line = await Promise.race([job.transcript.match(until, signal), matchScreen(job, until, signal)]);
-  if (line !== undefined) notes.push(`until matched: ${oneLine(line, QUOTED_CHARS)}`);
-  return line !== undefined;
-}
-
-/** What a full-screen program draws is not in the transcript. */
-async function matchScreen(job: Job, until: string, signal: AbortSignal): Promise<string | undefined> {
-  const { transcript, run } = job;
-  const pattern = new Pattern('until', until);
-  try {
-    for (let seen = -1; !signal.aborted;) {
-      await when(() => transcript.fullScreen && transcript.revision !== seen, [transcript.onChange], signal);
-      seen = transcript.revision;
-      const text = (await run?.screen.text()) ?? '';
-      const [hit] = await pattern.search(text, 0);
-      if (hit) return text.slice(hit[1], hit[3]);
-    }
-    return undefined;
-  } finally {
-    pattern.dispose();
-  }
 }

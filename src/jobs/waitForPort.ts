@@ -9,11 +9,14 @@ export interface PortProbe {
   holder(): Promise<Job | undefined>;
 }
 
-/** True once the port accepts on this job's account, false if the signal fires first. */
+/**
+ * True once the port accepts on this job's account, false if the signal fires first.
+ * `onTaken` gets a note when another is found to hold it, and none when that one has let go.
+ */
 export async function waitForPort(
   job: Job,
   port: PortProbe,
-  onTaken: (note: string) => void,
+  onTaken: (note: string | undefined) => void,
   signal: AbortSignal,
 ): Promise<boolean> {
   const since = Date.now();
@@ -27,8 +30,10 @@ export async function waitForPort(
       if (!taken && job.takenPort !== port.number && !wasFirst) return true;
       if (!taken) onTaken(takenNote(job, port.number, holder));
       taken = true;
-    } else if (job.takenPort === port.number) {
-      [job.takenPort, taken] = [undefined, false];
+    } else {
+      if (job.takenPort === port.number) job.takenPort = undefined;
+      if (taken) onTaken(undefined);
+      taken = false;
     }
     await sleep(clamp((Date.now() - since) / 20, 10, 200), undefined, { signal }).catch(() => undefined);
   }

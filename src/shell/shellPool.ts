@@ -43,6 +43,8 @@ export class ShellPool {
   readonly onNotice = this.notices.event;
   readonly onStateChange = this.stateChanged.event;
 
+  constructor(private readonly idleMs = IDLE_MS) {}
+
   async acquire(setup: ShellSetup): Promise<Lease> {
     const order = ++this.commands;
     if (this.current?.dialect !== setup.dialect.name) {
@@ -177,7 +179,7 @@ export class ShellPool {
     const inStep = held.state === this.current?.state && held.version === held.state.version;
     if (this.disposed || !inStep || !held.shell.reusable) return this.discard(held.shell);
     this.closeIdle();
-    this.idle = { ...held, expiry: timer(IDLE_MS, () => this.closeIdle()) };
+    this.idle = { ...held, expiry: timer(this.idleMs, () => this.closeIdle()) };
     await held.shell.tidy();
   }
 

@@ -1,0 +1,32 @@
+// What the person does to a caller's jobs, and how that caller comes to hear of it.
+import { Refusal } from '../common/errors';
+import type { Job } from '../jobs/job';
+import { resolveCwd } from './boundary';
+import { newsOf } from './news';
+import type { Workspace } from './workspace';
+
+export async function runAgain(workspace: Workspace, earlier: Job): Promise<Job> {
+  const { spec } = earlier;
+  // Checked first, so that a job which could not be started again is not stopped for nothing.
+  resolveCwd(spec.cwd, workspace.configuration.folders);
+  const namesake = workspace.namesake(spec.caller, spec.name);
+  if (namesake && namesake !== earlier) {
+    throw new Refusal(`Job ${namesake.number} is running under the same name. Stop it first, or run that one again.`);
+  }
+  earlier.run?.stop({ kind: 'stopped', by: 'person' });
+  await earlier.ended();
+  const session = workspace.session(spec.caller);
+  const job = await workspace.start(session, spec);
+  job.update({ inCall: false, listed: true, kept: earlier.status.kept });
+  session.notices.push(`the person ran job ${spec.number} again, as job ${job.number}`);
+  return job;
+}
+
+export function clearEnded(workspace: Workspace): void {
+  const ended = workspace.registry.all().filter((job) => !job.live && !job.attended);
+  for (const job of ended) {
+    const news = newsOf(job);
+    if (news) workspace.session(job.spec.caller).notices.push(`${news}; the person cleared its output`);
+  }
+  workspace.registry.clear(ended);
+}

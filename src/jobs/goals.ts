@@ -1,0 +1,116 @@
+import { messageOf } from '../common/errors';
+import { Emitter, when } from '../common/events';
+import { oneLine } from '../common/format';
+import { type Disposable, DisposableStore, timer } from '../common/lifecycle';
+import { Pattern } from '../transcript/read/pattern';
+import type { Job } from './job';
+import { type PortProbe, takenNote, waitForPort } from './waitForPort';
+
+/** Even the shortest wait gets one look at what has already happened. */
+export const FIRST_LOOK_MS = 50;
+/** Time for a command whose port is taken to fail for want of it, move to another, or end its holder. */
+const TAKEN_PORT_MS = 2800;
+const QUOTED_CHARS = 200;
+
+/** The `until` and `port` of one wait, and what there is to say of them when it ends. */
+export class Goals implements Disposable {
+  private readonly pursuit = new AbortController();
+  private readonly store = new DisposableStore();
+  private readonly changed = new Emitter();
+  private matching = false;
+  private line: string | undefined;
+  private accepts = false;
+  private taken: { note: string; limit: Disposable } | undefined;
+  private failure: string | undefined;
+  private givenUp = false;
+  readonly onChange = this.changed.event;
+
+  constructor(
+    private readonly job: Job,
+    private readonly until: string | undefined,
+    private readonly port: PortProbe | undefined,
+  ) {
+    const { signal } = this.pursuit;
+    if (until !== undefined) {
+      this.matching = true;
+      const found = Promise.race([job.transcript.match(until, signal), matchScreen(job, until, signal)]);
+      this.pursue(found.then((line) => (this.line = line)).finally(() => (this.matching = false)));
+    }
+    if (port && job.live) {
+      this.pursue(waitForPort(job, port, (note) => this.setTaken(note), signal).then((met) => (this.accepts = met)));
+    }
+  }
+
+  get met(): boolean {
+    return (this.until === undefined || this.line !== undefined) && (!this.port || this.accepts);
+  }
+
+  /** Met, or not going to be. */
+  get decided(): boolean {
+    return this.met || this.givenUp || this.failure !== undefined;
+  }
+
+  /** A job's last line often arrives with its end, or with a prompt, and should still count. */
+  async lastLook(): Promise<void> {
+    if (this.matching) await when(() => !this.matching, [this.onChange], AbortSignal.timeout(FIRST_LOOK_MS));
+  }
+
+  async notes(ranOut: boolean): Promise<string[]> {
+    const notes = [this.failure ?? this.untilNote(ranOut), ...(await this.portNotes())];
+    return notes.filter((note) => note !== undefined);
+  }
+
+  dispose(): void {
+    this.pursuit.abort();
+    this.store.dispose();
+  }
+
+  private untilNote(ranOut: boolean): string | undefined {
+    if (this.line !== undefined) return `until matched: ${oneLine(this.line, QUOTED_CHARS)}`;
+    if (this.until === undefined || !ranOut) return undefined;
+    return 'no new line matches the pattern; exec_read with grep also searches what you have seen';
+  }
+
+  private async portNotes(): Promise<(string | undefined)[]> {
+    const { job, port } = this;
+    if (!port || this.met) return [];
+    if (this.accepts) return job.live ? [`port ${port.number} accepts`] : [];
+    const wasTaken = job.takenPort === port.number;
+    const taken = this.taken?.note ?? (wasTaken ? takenNote(job, port.number, await port.holder()) : undefined);
+    if (!job.live) return [taken];
+    const own = (await job.run?.controls?.ports()) ?? [];
+    const listens = own.length > 0 ? `this job listens on ${own.join(', ')}` : undefined;
+    return [taken ?? `port ${port.number} does not accept on loopback yet`, listens];
+  }
+
+  private setTaken(note: string | undefined): void {
+    this.taken?.limit.dispose();
+    const giveUp = (): void => {
+      this.givenUp = true;
+      this.changed.fire();
+    };
+    this.taken = note === undefined ? undefined : { note, limit: this.store.add(timer(TAKEN_PORT_MS, giveUp)) };
+  }
+
+  private pursue(goal: Promise<unknown>): void {
+    void goal.catch((error: unknown) => (this.failure = messageOf(error))).then(() => this.changed.fire());
+  }
+}
+
+/** What a full-screen program draws is not in the transcript. */
+async function matchScreen(job: Job, until: string, signal: AbortSignal): Promise<string | undefined> {
+  const { transcript, run } = job;
+  const pattern = new Pattern('until', until);
+  try {
+    for (let seen = -1; ;) {
+      await when(() => transcript.fullScreen && transcript.revision !== seen, [transcript.onChange], signal);
+      if (signal.aborted) return undefined;
+      seen = transcript.revision;
+      const text = (await run?.screen.text()) ?? '';
+      const [hit] = await pattern.search(text, 0);
+      if (hit) return text.slice(hit[1], hit[3]);
+    }
+  } finally {
+    pattern.dispose();
+  }
+}
