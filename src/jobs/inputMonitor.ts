@@ -18,7 +18,8 @@ type Reading = Extract<InputState, { kind: 'reading' }>;
 
 /** Input whose reader has not yet been seen to ask again. */
 interface Typed {
-  turn: string | undefined;
+  /** The reader's, just before the input. */
+  turn?: string;
   wakeMs: number;
   inParts: boolean;
   lines: number;
@@ -47,7 +48,6 @@ export class InputMonitor implements Disposable {
   private typing = 0;
   private inputs = 0;
   private personIsTyping = false;
-  private turn: string | undefined;
   /** How things stood at the last prompt. */
   private asked = { id: 0, inputs: -1, reader: '', revision: -1, lines: 0 };
   private modes = { turn: '', canonical: true, echo: true, assumed: false };
@@ -81,14 +81,14 @@ export class InputMonitor implements Disposable {
     const wakeMs = /[\r\n\x03\x04]/.test(text) ? WAKE_MS.line : WAKE_MS.keys;
     const bytes = Buffer.byteLength(text);
     const lines = text.match(/[\r\n]/g)?.length ?? 0;
-    this.typed = { turn: this.turn, wakeMs, inParts: bytes > ONE_PART_BYTES, lines, outputAt: this.job.raw?.end ?? 0 };
+    this.typed = { wakeMs, inParts: bytes > ONE_PART_BYTES, lines, outputAt: this.job.raw?.end ?? 0 };
     this.backlogBytes += bytes;
     this.personIsTyping = false;
     this.inputs++;
     this.typing++;
     this.show(undefined);
     try {
-      await write();
+      await Promise.all([this.noteTurn(), write()]);
     } finally {
       this.typing--;
       this.stirredAt = Date.now();
@@ -96,10 +96,11 @@ export class InputMonitor implements Disposable {
     }
   }
 
-  /** Between keys, so that waking for one is not taken for having read the next. */
+  /** Just before writing, so that an earlier waking is not taken for having read this. */
   async noteTurn(): Promise<void> {
+    const { typed } = this;
     const state = await this.terminal.inputState();
-    if (state.kind === 'reading') this.turn = state.turn;
+    if (typed && state.kind === 'reading') typed.turn = state.turn;
   }
 
   /** The person's keys short of Enter: their echo is no new prompt. */
@@ -125,6 +126,7 @@ export class InputMonitor implements Disposable {
   }
 
   private async look(): Promise<void> {
+    if (this.typing > 0) return;
     const { inputs } = this;
     const state = await this.terminal.inputState();
     const reading = state.kind === 'reading' && this.hasSettled(state) ? state : undefined;
@@ -136,9 +138,8 @@ export class InputMonitor implements Disposable {
       // What it waits for may be the terminal's answer to a query.
       await this.screen.caughtUp();
     }
-    if (this.disposed || this.typing > 0 || inputs !== this.inputs) return;
+    if (this.disposed || inputs !== this.inputs) return;
     this.unknown = state.kind === 'unknown';
-    if (state.kind === 'reading') this.turn = state.turn;
     if (!reading && !secret) return this.show(undefined);
     this.typed = undefined;
     this.backlogBytes = 0;

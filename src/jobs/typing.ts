@@ -38,10 +38,7 @@ export class Typist {
     let last = text;
     if (text && !(await this.send(text))) notes.add(NOT_SUSPENDED);
     for (const key of keys) {
-      if (last) {
-        await sleep(last.endsWith('\x1b') ? AFTER_ESCAPE_MS : BETWEEN_KEYS_MS);
-        await this.input.noteTurn();
-      }
+      if (last) await sleep(last.endsWith('\x1b') ? AFTER_ESCAPE_MS : BETWEEN_KEYS_MS);
       last = keySequence(key, await this.screen.usesApplicationCursor());
       if (!(await this.send(last))) notes.add(NOT_SUSPENDED);
     }
@@ -68,7 +65,7 @@ export class Typist {
       }
       const { replies } = this;
       this.replies = '';
-      if (expected) await this.shell.type(Buffer.from(replies));
+      if (expected) await Promise.all([this.input.noteTurn(), this.shell.type(Buffer.from(replies))]);
     });
   }
 

@@ -109,9 +109,13 @@ describe('screens', () => {
   });
 
   test('queries are answered, and are no prompt', async () => {
-    const ask = 'for query in [b"[6n", b"[c", b"]11;?\\a"]: os.write(1, b"\\033" + query); print(os.read(0, 99)[1:6])';
+    const ask =
+      'for query in [b"[6n", b"[c", b"]11;?\\a"] * 5: os.write(1, b"\\033" + query); print(os.read(0, 99)[1:6])';
     const { first } = await converse(python('tty.setcbreak(0)', ask));
-    expect(first).toMatchObject({ state: 'exit 0', output: "b'[1;1R'\nb'[?1;2'\nb']11;r'" });
+    expect(first).toMatchObject({
+      state: 'exit 0',
+      output: expect.stringMatching(/^(b'\[\d+;1R?'\nb'\[\?1;2'\nb']11;r'\n?){5}$/),
+    });
   });
 
   test('a query that is only printed leaves no answer in the output', async () => {
