@@ -5,15 +5,15 @@ import { describeState, isLive, type JobState } from '../common/jobState';
 import type { JobSummary } from '../engine/results';
 import { codeBlock, codeSpan, prose, visible } from './safeText';
 
-/** Leaves a sidebar of the usual width room for the state. The tooltip has the rest. */
+/** Tells jobs apart in a notification or the list of channels, without crowding either. */
 const TITLE_CHARS = 40;
 
 /** Several screens of a tooltip. Laying out a megabyte would stall the window. */
 const TOOLTIP_COMMAND_CHARS = 10_000;
 const TOOLTIP_FIELD_CHARS = 1000;
 
-export function titleOf(job: JobSummary): string {
-  return visible(oneLine(job.name ?? job.command, TITLE_CHARS));
+export function titleOf(job: JobSummary, length = TITLE_CHARS): string {
+  return visible(oneLine(job.name ?? job.command, length));
 }
 
 export function addressOf(job: JobSummary): string {

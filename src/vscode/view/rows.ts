@@ -21,7 +21,10 @@ export interface Row {
 }
 
 /** More than any sidebar shows. */
-const CALLER_CHARS = 80;
+const TEXT_CHARS = 120;
+
+/** Leaves a sidebar of the usual width room for the state and the age. */
+const LABEL_CHARS = 22;
 
 /** Takes jobs newest first. */
 export function rowsOf(jobs: JobSummary[], now: number): Row[] {
@@ -31,9 +34,11 @@ export function rowsOf(jobs: JobSummary[], now: number): Row[] {
   others.sort((a, b) => Number(isLive(b.state)) - Number(isLive(a.state)));
 
   const callers = new Map(others.map(({ caller }) => [caller.id, caller.label]));
-  const groups = [...callers].map(([id, label]) => {
+  // By name, so that a group does not move from under the pointer when another starts a job.
+  const inOrder = [...callers].sort(([, a], [, b]) => a.localeCompare(b, 'en', { numeric: true }));
+  const groups = inOrder.map(([id, label]) => {
     const own = others.filter((job) => job.caller.id === id);
-    return groupRow(`caller:${id}`, visible(oneLine(label, CALLER_CHARS)), 'comment-discussion', own, now);
+    return groupRow(`caller:${id}`, visible(oneLine(label, TEXT_CHARS)), 'comment-discussion', own, now);
   });
   const rows = groups.length > 1 ? groups : groups.flatMap((group) => group.children ?? []);
   return clipped.length > 0 ? [...rows, groupRow('clipped', 'Clipped output', 'fold', clipped, now)] : rows;
@@ -47,14 +52,17 @@ function groupRow(id: string, label: string, icon: string, jobs: JobSummary[], n
 }
 
 function jobRow(job: JobSummary, now: number): Row {
-  const label = titleOf(job);
-  const facts = [...rowFacts(job, now), `job ${job.number}`];
+  const label = titleOf(job, LABEL_CHARS);
+  const title = titleOf(job, TEXT_CHARS);
+  const facts = rowFacts(job, now);
+  const number = `job ${job.number}`;
+  const purpose = job.description === undefined ? [] : [visible(oneLine(job.description, TEXT_CHARS))];
   const live = ['live', job.kept ? 'kept' : 'limited', ...(job.ports.length > 0 ? ['listening'] : [])];
   return {
     id: job.number,
     label,
-    description: facts.join(' · '),
-    spoken: [label, ...facts].join(', '),
+    description: [...facts, ...purpose, number, ...(label === title ? [] : [title])].join(' · '),
+    spoken: [title, ...facts, ...purpose, number].join(', '),
     icon: iconOf(job),
     traits: ['job', ...(isLive(job.state) ? live : ['ended'])].join(' '),
   };

@@ -1,0 +1,185 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { parseResult } from '../../support/cases';
+import { type Editor, launchEditor } from '../harness';
+
+const SERVER = `require('http').createServer((_, reply) => reply.end('pong')).listen(0, '127.0.0.1', function () {
+  console.log('Listening on port ' + this.address().port);
+});`;
+
+let editor: Editor;
+beforeAll(async () => {
+  // The engine looks for unattended jobs more often under a shorter limit.
+  const settings = { 'agentExec.approval.mode': 'never', 'agentExec.jobs.unattendedMinutes': 3 };
+  editor = await launchEditor({ files: { 'server.js': SERVER }, settings });
+  editor.page.setDefaultTimeout(30_000);
+});
+afterAll(() => editor?.close());
+
+const call = async (tool, input) => parseResult(await editor.invokeTool(tool, input));
+const start = async (command, more = {}) => (await call('exec', { command, wait_ms: 0, ...more })).job;
+const soon = (probe) => expect.poll(probe, { timeout: 30_000 });
+const untilFile = (name) => `until [ -e ${name} ]; do sleep 0.05; done`;
+const touch = (name) => writeFileSync(join(editor.workspace, name), '');
+
+const find = (selector, hasText?) => editor.page.locator(selector, { hasText });
+const row = (job) => find(`.sidebar .monaco-list-row[aria-label$="job ${job}"]`);
+const spoken = (job) => soon(() => row(job).getAttribute('aria-label'));
+const labels = () => find('.sidebar .monaco-list-row .label-name').allInnerTexts();
+const toast = (text) => find('.notification-toast', text);
+const statusBar = () => find('.statusbar-item[id$="agentExec.running"]:visible').allInnerTexts();
+const channels = () =>
+  editor.evaluate((api) =>
+    api.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'output').map((document) => document.getText()),
+  );
+async function press(job, action) {
+  await row(job).hover();
+  await row(job).getByRole('button', { name: action }).click();
+}
+
+let build: number;
+let server: number;
+let forgotten: { job: number; since: number };
+
+it('welcomes, and lists a job but no short command', async () => {
+  await find('.activitybar .action-label[aria-label^="Agent Exec"]').click();
+  await find('.sidebar', 'No jobs yet').waitFor();
+  await call('exec', { command: 'echo short' });
+  const command = `echo one; printf 1%%; ${untilFile('go')}; printf '\\r100%%\\n'; seq 200; sleep 600`;
+  build = await start(command, { name: 'build' });
+  await spoken(build).toMatch(/^build, running, \d+s, job \d+$/);
+  expect(await labels()).toEqual(['build']);
+  await soon(statusBar).toEqual([expect.stringContaining('1 job')]);
+  await find('.activitybar .badge-content:visible', '1').waitFor();
+});
+
+it('groups jobs by caller once there are two', async () => {
+  const { job } = parseResult(await editor.executeCommand('agentExec.run', { command: 'sleep 601', wait_ms: 0 }));
+  forgotten = { job, since: Date.now() };
+  await soon(labels).toEqual(['Agent', 'build', 'You', 'sleep 601']);
+});
+
+it('shows a clicked job in its channel, live, with each line once', async () => {
+  await row(build).click();
+  await soon(channels).toContainEqual(expect.stringMatching(/^\$ echo one.*\none\n1%\n?$/));
+  touch('go');
+  const numbers = Array.from({ length: 200 }, (_, index) => index + 1).join('\n');
+  await soon(channels).toContainEqual(expect.stringMatching(new RegExp(`^\\$ .*\none\n100%\n${numbers}\n?$`)));
+});
+
+it('opens its transcript as a tab, and stops it', async () => {
+  await press(build, 'Open Transcript');
+  await find('.tab.active', 'build.log').waitFor();
+  await press(build, 'Stop Job');
+  await spoken(build).toMatch(/^build, stopped, \d+s ago/);
+  await soon(channels).toContainEqual(expect.stringMatching(/\n200\n\[stopped, by you\]\n$/));
+  await soon(statusBar).toEqual([expect.stringContaining('1 job')]);
+});
+
+it('shows the terminal for a password, which reaches neither the model nor the transcript', async () => {
+  await editor.executeCommand('workbench.action.focusActiveEditorGroup');
+  const { job, state } = await call('exec', { command: `read -rsp 'Passphrase: ' p </dev/tty; echo "got \${#p}"` });
+  expect(state).toBe('waiting for a password');
+  const shown = () => editor.evaluate((api) => api.window.activeTerminal?.name);
+  await soon(shown).toMatch(`Job ${job}:`);
+  await soon(() => editor.terminalText()).toMatch(/^Passphrase:$/m);
+  expect(await find('.xterm.focus').count()).toBe(0);
+  await soon(statusBar).toEqual([expect.stringContaining('1 needs you')]);
+  await editor.screenshot('jobs-password');
+
+  await toast('waiting for a password').getByRole('button', { name: 'Show terminal' }).click();
+  await find('.xterm.focus').waitFor();
+  await editor.page.keyboard.type('hunter2\n');
+  expect(await call('exec_wait', { job })).toMatchObject({ state: 'exit 0', output: expect.stringMatching(/got 7$/) });
+  expect((await call('exec_read', { job })).output).toBe('Passphrase: got 7');
+});
+
+it("has a server's facts in its tooltip, as text, and opens its port", async () => {
+  const command = 'node server.js # **b** $(zap)';
+  const result = await call('exec', { command, description: '[a](b)', until: 'port \\d+\\b' });
+  const port = /port (\d+)/.exec(result.output)[1];
+  server = result.job;
+  await spoken(server).toContain('running');
+  await editor.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await editor.executeCommand('agentExec.copyCommand', server);
+  expect(await editor.evaluate((api) => api.env.clipboard.readText())).toBe(command);
+  await spoken(server).toContain(`port ${port}`);
+  expect(await row(server).textContent()).toContain(command);
+  await soon(async () => {
+    await row(server).locator('.label-name').hover();
+    return (await find('.monaco-hover:visible').allInnerTexts()).join().replaceAll('\u00a0', ' ');
+  }).toMatch(
+    new RegExp(`\\[a\\]\\(b\\)[^]*\\*\\*b\\*\\* \\$\\(zap\\)[^]*project[^]*PID: \\d+\\s+Listening on: ${port}`),
+  );
+
+  const opened = editor.page.context().waitForEvent('request', (request) => request.url().includes(port));
+  await press(server, 'Open Port in Browser');
+  const page = await opened.then(() => editor.page.context().pages().at(-1));
+  if (page !== editor.page) await page.close();
+});
+
+it('tells of a background job that fails, unless silenced', async () => {
+  await editor.updateSetting('agentExec.notifications.enabled', false);
+  const silent = await start(`${untilFile('fail')}; exit 4`, { background: true });
+  touch('fail');
+  await spoken(silent).toContain('exit 4');
+  await editor.updateSetting('agentExec.notifications.enabled', true);
+  const loud = await start(`${untilFile('too')}; exit 3`, { background: true, name: '[x](command:y)' });
+  touch('too');
+  await toast(`Job ${loud} ([x] (command:y)) failed: exit 3.`).waitFor();
+  expect(await toast('exit 4').count()).toBe(0);
+  await editor.executeCommand('notifications.clearAll');
+});
+
+it('puts clipped commands apart, and prefills a chat message', async () => {
+  await call('exec', { command: 'seq 20000' });
+  await soon(async () => (await labels()).slice(-2)).toEqual(['Clipped output', 'seq 20000']);
+  await editor.executeCommand('agentExec.askInChat', server);
+  await find('.interactive-input-part .view-lines', new RegExp(`About\\sjob\\s${server}`)).waitFor();
+  await editor.executeCommand('workbench.action.closeAuxiliaryBar');
+});
+
+it('warns of an unattended job, and keeps it running when asked', async () => {
+  const { job, since } = forgotten;
+  // The warning is the last fifth of the limit, so it is due now, and lasts longer on a slower machine.
+  await editor.updateSetting('agentExec.jobs.unattendedMinutes', ((Date.now() - since) * 1.25) / 60_000);
+  await toast(`Job ${job} (sleep 601) is unattended`).getByRole('button', { name: 'Keep running' }).click();
+  await spoken(job).toMatch(/running, \w+, kept/);
+  await editor.updateSetting('agentExec.jobs.unattendedMinutes', 0);
+  await editor.executeCommand('agentExec.endWhenUnattended', job);
+  await spoken(job).not.toContain('kept');
+});
+
+it('resets a shell, and stops all jobs', async () => {
+  await call('exec', { command: 'WHO=agent' });
+  const reset = editor.executeCommand('agentExec.resetShell');
+  await find('.quick-input-list .monaco-list-row', 'Agent').click();
+  await reset;
+  expect((await call('exec', { command: 'echo "<$WHO>"' })).output).toBe('<>');
+
+  const stopped = editor.executeCommand('agentExec.stopAll');
+  await (await editor.confirmation()).press('Stop All');
+  await stopped;
+  await soon(statusBar).toEqual([]);
+  await soon(() => find('.activitybar .badge-content:visible').count()).toBe(0);
+});
+
+it('lists ended jobs after a restart, asks before running one again, and clears them with their terminals', async () => {
+  await editor.executeCommand('workbench.action.closeAllEditors');
+  await editor.reload();
+  await editor.executeCommand('agentExec.jobs.focus');
+  await spoken(build).toMatch(/^build, stopped/);
+  await press(build, 'Run Again');
+  const confirmation = await editor.confirmation();
+  expect(confirmation.text).toContain('echo one; printf 1%%');
+  await confirmation.press('Run');
+  await find('.sidebar .monaco-list-row[aria-label^="build, running"]').waitFor();
+
+  const terminals = () => editor.evaluate((api) => api.window.terminals.map(({ name }) => name));
+  await editor.executeCommand('agentExec.showTerminal', build);
+  await soon(terminals).toContain(`Job ${build}: build`);
+  await editor.executeCommand('agentExec.clearEnded');
+  await soon(labels).toEqual(['build']);
+  await soon(terminals).not.toContain(`Job ${build}: build`);
+});
