@@ -67,6 +67,15 @@ export class InputMonitor implements Disposable {
     this.poller.schedule();
   }
 
+  /** A line was typed a moment ago, and nothing but its echo has come. */
+  get awaitsAnswer(): boolean {
+    const { typed, job } = this;
+    if (!typed || !job.raw || job.transcript.fullScreen || this.quietMs >= UNANSWERED_MS) return false;
+    const output = job.raw.bytesFrom(typed.outputAt).toString('latin1');
+    // Readline ends its echo by switching bracketed paste off.
+    return /\n(\x1b\[\?2004l\r)?$/.test(output) && output.split('\n').length - 1 <= typed.lines;
+  }
+
   /** Output came, or a call began to wait. */
   quicken(): void {
     this.poller.schedule();
@@ -153,14 +162,7 @@ export class InputMonitor implements Disposable {
     if (how !== 'amongOthers' && !typed?.inParts) return true;
     if (this.personIsTyping && this.prompt) return true;
     if (this.quietMs < QUIET_MOMENT_MS) return false;
-    return how !== 'amongOthers' || this.quietMs >= UNANSWERED_MS || !this.gotOnlyEcho();
-  }
-
-  private gotOnlyEcho(): boolean {
-    const { typed, job } = this;
-    if (!typed || !job.raw || job.transcript.fullScreen) return false;
-    const output = job.raw.bytesFrom(typed.outputAt).toString('latin1');
-    return output.endsWith('\n') && output.split('\n').length - 1 <= typed.lines;
+    return how !== 'amongOthers' || !this.awaitsAnswer;
   }
 
   /** Reading the modes costs a process, so a line editor is at first assumed to be as it was at its last prompt. */

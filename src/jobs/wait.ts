@@ -1,6 +1,6 @@
 import { Emitter, when } from '../common/events';
 import { DisposableStore, onAbort, timer } from '../common/lifecycle';
-import { FIRST_LOOK_MS, Goals } from './goals';
+import { Goals } from './goals';
 import type { Job } from './job';
 import type { PortProbe } from './waitForPort';
 
@@ -23,6 +23,10 @@ const SETTLED_MS = 500;
 const MAX_SETTLE_MS = 2800;
 /** For an interactive job of which the system cannot tell whether it waits for input. */
 const DEFAULT_IDLE_MS = 300;
+/** A command that prints its line and ends should be reported as ended, not as ready. Every match pays this. */
+const LAST_WORDS_MS = 30;
+/** How long a wait may overrun while `until` searches a backlog. An exit or a prompt is worth more than the match. */
+const CATCH_UP_MS = { ranOut: 2000, otherwise: 50 };
 
 /** Returns as soon as there is something to tell the caller. It changes nothing, so it can be cancelled at any time. */
 export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promise<Waited> {
@@ -38,7 +42,12 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
   };
 
   const goals = hasGoal ? store.add(new Goals(job, wait.until, wait.port)) : undefined;
-  if (goals) store.add(goals.onChange(() => goals.decided && end()));
+  const onGoals = (): void => {
+    const justSpoke = !job.spec.interactive && Date.now() - job.lastOutputAt < LAST_WORDS_MS;
+    if (goals?.met && justSpoke) store.add(timer(LAST_WORDS_MS, end));
+    else if (goals?.decided) end();
+  };
+  if (goals) store.add(goals.onChange(onGoals));
 
   const settles = wait.settles && !hasGoal;
   const idleMs = (): number | undefined => {
@@ -50,8 +59,9 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
     const limit = idleMs();
     if (limit === undefined || idleTimer || (job.lastOutputAt <= startedAt && !job.transcript.hasUnseen)) return;
     const left = Math.max(job.lastOutputAt, startedAt) + limit - Date.now();
-    if (left <= 0) return end();
-    idleTimer = setTimeout(() => ((idleTimer = undefined), watchIdle()), left);
+    const awaitsAnswer = left <= 0 && wait.idleMs === undefined && job.run?.controls?.input.awaitsAnswer;
+    if (left <= 0 && !awaitsAnswer) return end();
+    idleTimer = setTimeout(() => ((idleTimer = undefined), watchIdle()), awaitsAnswer ? limit : left);
   };
   store.add({ dispose: () => clearTimeout(idleTimer) });
   store.add(job.transcript.onChange(watchIdle));
@@ -59,11 +69,11 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
   watchIdle();
 
   const waitMs = settles ? Math.min(wait.waitMs, MAX_SETTLE_MS) : wait.waitMs;
-  store.add(timer(hasGoal ? Math.max(waitMs, FIRST_LOOK_MS) : waitMs, () => ((ranOut = true), end())));
+  store.add(timer(waitMs, () => ((ranOut = true), end())));
   store.add(onAbort(signal, end));
   job.run?.controls?.input.quicken();
   await when(() => over || hasNews(job, hasGoal), [progress.event, job.onChange]);
-  if (!over) await goals?.lastLook();
+  await goals?.catchUp(ranOut ? CATCH_UP_MS.ranOut : CATCH_UP_MS.otherwise, signal);
   const met = goals?.met ?? false;
   const notes = goals?.notes(ranOut);
   store.dispose();

@@ -12,8 +12,11 @@ describe.each(['exec', 'jobs'])('%s.json', (file) => {
 describe('jobs.json, where the system cannot tell who waits for input', () => {
   const system = { ...linuxSystem, inputState: async () => ({ kind: 'unknown' }) as const };
   const cases = loadCases('jobs', { cannotTellInput: true });
-  // The others either do not depend on it, or by design wait out a silence there.
-  test.for(cases.filter(({ name }) => /plain question|full-screen|ctrl\+c/.test(name)))('$name', async (testCase) => {
-    await runCase(testCase, { ...(await startEngine({ system })), cannotTellInput: true });
-  });
+  // The others do not depend on it, but for one that is not interactive, and so sits out its whole wait.
+  test.for(cases.filter(({ name }) => /REPL|plain question|full-screen|ctrl\+c/.test(name)))(
+    '$name',
+    async (testCase) => {
+      await runCase(testCase, { ...(await startEngine({ system })), cannotTellInput: true });
+    },
+  );
 });
