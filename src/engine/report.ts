@@ -40,6 +40,7 @@ export async function report(
   const budget = room - costOf(notes) - newsRoom;
   const wasLive = job.live;
   const prompt = job.run?.controls?.input.prompt;
+  if (screen !== undefined) job.toldOfScreen = job.transcript.revision;
   if (!given && prompt) job.toldOfPrompt = prompt.id;
   if (wasLive) markTold(job);
   if (!given && job.emptyWaits > 0 && job.transcript.hasUnseen) job.emptyWaits = 0;

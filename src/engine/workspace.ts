@@ -21,10 +21,12 @@ export interface WorkspaceOptions {
   windowIsOpen(): boolean;
 }
 
-export type StartRequest = Omit<ExecRequest, 'waitMs' | 'maxChars'>;
+export type StartRequest = Omit<ExecRequest, 'waitMs' | 'maxChars'> & { waitMs?: number };
 
 /** The editor gives an extension 5 s to shut down. */
 const CLOSING_GRACE_MS = 2000;
+/** A caller that waits no longer than this expects a job, and may ask for its port later. */
+const BRIEF_WAIT_MS = 5000;
 const MB = 1024 * 1024;
 
 /** The callers and jobs of one set of folders. */
@@ -77,10 +79,10 @@ export class Workspace {
   /** Either refuses, having run nothing, or gives a job. */
   async start(session: Session, request: StartRequest, signal?: AbortSignal): Promise<Job> {
     const { configuration } = this;
-    const { command, description, stdin, name, port, interactive = false, background = false } = request;
+    const { command, description, stdin, name, interactive = false, background = false } = request;
     const cwd = resolveCwd(request.cwd, configuration.folders);
     const setup = await session.setup(configuration);
-    const portIsTaken = port !== undefined && (await session.sandbox.portAccepts(port));
+    const takenPorts = await portsTakenBefore(request, session.sandbox);
 
     // No waiting from here on, so that two calls cannot both pass a check.
     signal?.throwIfAborted();
@@ -88,7 +90,7 @@ export class Workspace {
     if (request.reset) session.reset();
     const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
     const job = this.registry.create(spec, configuration.settings.transcripts.maxMB * MB);
-    if (portIsTaken) job.takenPort = port;
+    job.takenPorts = takenPorts;
     job.run = new Run(job, {
       acquire: () => session.pool.acquire(setup),
       graceMs: () => this.configuration.settings.jobs.stopGraceSeconds * 1000,
@@ -145,4 +147,15 @@ export class Workspace {
         `(agentExec.jobs.max). Stop one with exec_stop; plain commands still run.\n${[...own, ...others].join('\n')}`,
     );
   }
+}
+
+/** Listing every port takes milliseconds, which a plain command should not pay. */
+async function portsTakenBefore(request: StartRequest, sandbox: Sandbox): Promise<Set<number>> {
+  const { port, background, until, waitMs = 0 } = request;
+  const expectsJob = background || until !== undefined || waitMs <= BRIEF_WAIT_MS;
+  const taken = new Set(expectsJob ? await sandbox.portsInUse() : []);
+  if (port === undefined) return taken;
+  if (await sandbox.portAccepts(port)) taken.add(port);
+  else taken.delete(port);
+  return taken;
 }

@@ -6,6 +6,8 @@ import type { Shell } from '../shell/shell';
 const STRAGGLER_PAUSES_MS = [1, 2, 5, 12, 30];
 /** How late the end of a last child may be noticed. A look costs one small read for each child. */
 const MAX_PAUSE_MS = 250;
+/** How stale the count of children may get. A scan reads of every process on the machine. */
+const MAX_SCAN_GAP_MS = 30_000;
 
 export async function lastingChildren(shell: Shell): Promise<ProcessInfo[]> {
   let children = await shell.children();
@@ -25,10 +27,15 @@ export async function followChildren(
   onCount: (count: number) => void,
 ): Promise<void> {
   const since = Date.now();
+  let scannedAt = since;
   for (let children = first; children.length > 0 && !signal.aborted;) {
     onCount(children.length);
     const pause = Math.min(MAX_PAUSE_MS, 20 + (Date.now() - since) / 10);
     await sleep(pause, undefined, { signal }).catch(() => undefined);
-    if ((await shell.terminal.living(children)).length < children.length) children = await shell.children();
+    // Only a scan finds the children's own, which mostly come early, so scans spread out as the job ages.
+    const scanIsDue = Date.now() - scannedAt > Math.min(MAX_SCAN_GAP_MS, MAX_PAUSE_MS + scannedAt - since);
+    if (!scanIsDue && (await shell.terminal.living(children)).length === children.length) continue;
+    children = await shell.children();
+    scannedAt = Date.now();
   }
 }

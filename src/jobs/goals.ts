@@ -6,18 +6,19 @@ import { Pattern } from '../transcript/read/pattern';
 import type { Job } from './job';
 import { type PortProbe, takenNote, waitForPort } from './waitForPort';
 
-/** Even the shortest wait gets one look at what has already happened. */
-export const FIRST_LOOK_MS = 50;
 /** Time for a command whose port is taken to fail for want of it, move to another, or end its holder. */
 const TAKEN_PORT_MS = 2800;
-const QUOTED_CHARS = 200;
+const QUOTED_CHARS = 400;
 
 /** The `until` and `port` of one wait, and what there is to say of them when it ends. */
 export class Goals implements Disposable {
   private readonly pursuit = new AbortController();
   private readonly store = new DisposableStore();
   private readonly changed = new Emitter();
-  private matching = false;
+  /** The last revision of the transcript that has been searched. */
+  private searched = Infinity;
+  private probed = true;
+  private behind = false;
   private line: string | undefined;
   private accepts = false;
   private taken: { note: string; limit: Disposable } | undefined;
@@ -32,12 +33,18 @@ export class Goals implements Disposable {
   ) {
     const { signal } = this.pursuit;
     if (until !== undefined) {
-      this.matching = true;
-      const found = Promise.race([job.transcript.match(until, signal), matchScreen(job, until, signal)]);
-      this.pursue(found.then((line) => (this.line = line)).finally(() => (this.matching = false)));
+      this.searched = -1;
+      const onSearched = (revision: number): void => {
+        this.searched = revision;
+        this.changed.fire();
+      };
+      const found = Promise.race([job.transcript.match(until, signal, onSearched), matchScreen(job, until, signal)]);
+      this.pursue(found.then((line) => (this.line = line)).finally(() => (this.searched = Infinity)));
     }
     if (port && job.live) {
-      this.pursue(waitForPort(job, port, (note) => this.setTaken(note), signal).then((met) => (this.accepts = met)));
+      this.probed = false;
+      const opened = waitForPort(job, port, (note) => this.noteMiss(note), signal);
+      this.pursue(opened.then((met) => (this.accepts = met)).finally(() => (this.probed = true)));
     }
   }
 
@@ -50,9 +57,14 @@ export class Goals implements Disposable {
     return this.met || this.givenUp || this.failure !== undefined;
   }
 
-  /** A job's last line often arrives with its end, or with a prompt, and should still count. */
-  async lastLook(): Promise<void> {
-    if (this.matching) await when(() => !this.matching, [this.onChange], AbortSignal.timeout(FIRST_LOOK_MS));
+  /** Lets what has already happened count. The result uses up the output, so no later wait would find its line. */
+  async catchUp(limitMs: number, signal?: AbortSignal): Promise<void> {
+    const { revision } = this.job.transcript;
+    let late = false;
+    const limit = timer(limitMs, () => ((late = true), this.changed.fire()));
+    await when(() => late || this.decided || (this.searched >= revision && this.probed), [this.onChange], signal);
+    limit.dispose();
+    this.behind = this.searched < revision;
   }
 
   async notes(ranOut: boolean): Promise<string[]> {
@@ -68,6 +80,7 @@ export class Goals implements Disposable {
   private untilNote(ranOut: boolean): string | undefined {
     if (this.line !== undefined) return `until matched: ${oneLine(this.line, QUOTED_CHARS)}`;
     if (this.until === undefined || !ranOut) return undefined;
+    if (this.behind) return 'the wait ended before all output was searched; use exec_read with grep';
     return 'no new line matches the pattern; exec_read with grep also searches what you have seen';
   }
 
@@ -75,7 +88,7 @@ export class Goals implements Disposable {
     const { job, port } = this;
     if (!port || this.met) return [];
     if (this.accepts) return job.live ? [`port ${port.number} accepts`] : [];
-    const wasTaken = job.takenPort === port.number;
+    const wasTaken = job.takenPorts.has(port.number);
     const taken = this.taken?.note ?? (wasTaken ? takenNote(job, port.number, await port.holder()) : undefined);
     if (!job.live) return [taken];
     const own = (await job.run?.controls?.ports()) ?? [];
@@ -83,13 +96,19 @@ export class Goals implements Disposable {
     return [taken ?? `port ${port.number} does not accept on loopback yet`, listens];
   }
 
-  private setTaken(note: string | undefined): void {
-    this.taken?.limit.dispose();
+  private noteMiss(takenBy: string | undefined): void {
     const giveUp = (): void => {
       this.givenUp = true;
       this.changed.fire();
     };
-    this.taken = note === undefined ? undefined : { note, limit: this.store.add(timer(TAKEN_PORT_MS, giveUp)) };
+    if (takenBy === undefined) {
+      this.taken?.limit.dispose();
+      this.taken = undefined;
+    } else {
+      this.taken ??= { note: takenBy, limit: this.store.add(timer(TAKEN_PORT_MS, giveUp)) };
+    }
+    this.probed = true;
+    this.changed.fire();
   }
 
   private pursue(goal: Promise<unknown>): void {

@@ -59,8 +59,10 @@ export class Job implements Disposable {
   toldOfChildren = false;
   /** The last prompt that the caller was told of. */
   toldOfPrompt = 0;
-  /** A port that accepted before the command started. */
-  takenPort: number | undefined;
+  /** The transcript's revision when the caller was last shown a full screen. */
+  toldOfScreen = 0;
+  /** The ports known to have been in use before the command started. */
+  takenPorts = new Set<number>();
   /** For the result that reports its end. */
   readonly endNotes: string[] = [];
 

@@ -57,7 +57,7 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
   let idleTimer: NodeJS.Timeout | undefined;
   const watchIdle = (): void => {
     const limit = idleMs();
-    if (limit === undefined || idleTimer || (job.lastOutputAt <= startedAt && !job.transcript.hasUnseen)) return;
+    if (limit === undefined || idleTimer || (job.lastOutputAt <= startedAt && !hasUnseen(job))) return;
     const left = Math.max(job.lastOutputAt, startedAt) + limit - Date.now();
     const awaitsAnswer = left <= 0 && wait.idleMs === undefined && job.run?.controls?.input.awaitsAnswer;
     if (left <= 0 && !awaitsAnswer) return end();
@@ -78,6 +78,10 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
   const notes = goals?.notes(ranOut);
   store.dispose();
   return { ready: met, notes: (await notes) ?? [] };
+}
+
+function hasUnseen({ transcript, toldOfScreen }: Job): boolean {
+  return transcript.fullScreen ? transcript.revision !== toldOfScreen : transcript.hasUnseen;
 }
 
 function hasNews(job: Job, hasGoal: boolean): boolean {

@@ -11,30 +11,30 @@ export interface PortProbe {
 
 /**
  * True once the port accepts on this job's account, false if the signal fires first.
- * `onTaken` gets a note when another is found to hold it, and none when that one has let go.
+ * `onMiss` is called after each look that fails, with a note if that is because another holds the port.
  */
 export async function waitForPort(
   job: Job,
   port: PortProbe,
-  onTaken: (note: string | undefined) => void,
+  onMiss: (takenBy: string | undefined) => void,
   signal: AbortSignal,
 ): Promise<boolean> {
   const since = Date.now();
-  let taken = false;
+  let takenBy: string | undefined;
   while (!signal.aborted) {
-    if (await port.accepts()) {
-      if ((await job.run?.controls?.ports())?.includes(port.number)) return true;
-      // A port can be opened for a job by a process outside its tree, as Docker does.
-      const holder = taken ? undefined : await port.holder();
+    if (!(await port.accepts())) {
+      job.takenPorts.delete(port.number);
+      takenBy = undefined;
+    } else if ((await job.run?.controls?.ports())?.includes(port.number)) {
+      return true;
+    } else if (takenBy === undefined) {
+      const holder = await port.holder();
       const wasFirst = holder !== undefined && holder.number < job.number;
-      if (!taken && job.takenPort !== port.number && !wasFirst) return true;
-      if (!taken) onTaken(takenNote(job, port.number, holder));
-      taken = true;
-    } else {
-      if (job.takenPort === port.number) job.takenPort = undefined;
-      if (taken) onTaken(undefined);
-      taken = false;
+      // A port can be opened for a job by a process outside its tree, as Docker does.
+      if (!wasFirst && !job.takenPorts.has(port.number)) return true;
+      takenBy = takenNote(job, port.number, holder);
     }
+    onMiss(takenBy);
     await sleep(clamp((Date.now() - since) / 20, 10, 200), undefined, { signal }).catch(() => undefined);
   }
   return false;

@@ -47,6 +47,8 @@ export interface System {
   living(processes: ProcessInfo[]): Promise<ProcessInfo[]>;
   inputState(root: TreeRoot): Promise<InputState>;
   listeningPorts(processes: ProcessInfo[]): Promise<number[]>;
+  /** The TCP ports that anything listens on. */
+  portsInUse(): Promise<number[]>;
 }
 
 /** Tags are named `AGENT_EXEC_TAG_<engine>`, so that an engine started by a job does not overwrite the job's. */

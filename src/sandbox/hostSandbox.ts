@@ -43,6 +43,10 @@ export class HostSandbox implements Sandbox {
     return portAccepts(port);
   }
 
+  portsInUse(): Promise<number[]> {
+    return this.options.system.portsInUse();
+  }
+
   async dispose(): Promise<void> {
     // Each terminal is closed by its shell, and the host holds nothing else.
   }

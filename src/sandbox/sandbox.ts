@@ -10,6 +10,8 @@ export interface Sandbox {
   /** `describe` is given the new terminal's private folder, which is where the program starts. */
   openTerminal(describe: (directory: string) => Launch): Promise<Terminal>;
   portAccepts(port: number): Promise<boolean>;
+  /** The TCP ports that anything listens on, as far as the system tells. */
+  portsInUse(): Promise<number[]>;
   dispose(): Promise<void>;
 }
 

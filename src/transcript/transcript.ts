@@ -107,8 +107,15 @@ export class Transcript implements Disposable {
     return excerpt;
   }
 
-  /** The first line, unseen at the time of the call, that matches. Undefined on abort or if it ends without one. */
-  async match(source: string, signal: AbortSignal): Promise<string | undefined> {
+  /**
+   * The first line, unseen at the time of the call, that matches. Undefined on abort or if it ends without one.
+   * `onSearched` is told of each revision that had none.
+   */
+  async match(
+    source: string,
+    signal: AbortSignal,
+    onSearched?: (revision: number) => void,
+  ): Promise<string | undefined> {
     const pattern = new Pattern('until', source);
     const unseen = this.cursor.stretch(this.snapshot());
     try {
@@ -118,6 +125,7 @@ export class Transcript implements Disposable {
           if (!wasSent(unseen, match.number, match.text)) return matchingPart(match, MATCH_WIDTH).text;
         }
         if (!live) break;
+        onSearched?.(revision);
         const { offset, line } = snapshot.committed;
         from = { offset: snapshot.startsLine(offset) ? offset : Math.max(from.offset, offset - OVERLAP_BYTES), line };
         await when(() => this.changes !== revision, [this.onChange], signal);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { linuxSystem } from '../../src/process/linux/linuxSystem';
 import { freePort, httpServer, startJobs } from '../support/jobs';
-import { isRunning, pidIn, untilFile } from '../support/processes';
+import { isRunning, pidIn, SOON, untilFile } from '../support/processes';
 
 const settings = { jobs: { stopGraceSeconds: 0.2 } };
 const sleeper = (file: string, first = ':') => `sh -c '${first}; echo $$ > ${file}; exec sleep 600'`;
@@ -93,6 +93,13 @@ test('children left running are a job until the last one ends', async () => {
   expect(await waiting).toMatchObject({ state: 'exit 2', details: [expect.stringMatching(/s$/)], output: 'late b' });
 });
 
+test('the count of children takes in those that start later', async () => {
+  const { exec, details } = await startJobs();
+  const { job } = await exec('mkfifo go; (read _ < go; sleep 600 & sleep 600 & wait) &');
+  await exec('echo > go');
+  await expect.poll(async () => (await details(job!)).state, SOON).toMatchObject({ children: 3 });
+});
+
 test("the end of a job's last child is news", async () => {
   const { exec, touch, reaches } = await startJobs();
   const command = `(${untilFile('go')}) &`;
@@ -116,5 +123,5 @@ test('a wait for a port goes on for a server left as a child, unless the command
 test('timeout_ms ends a background job and the children that it left', async () => {
   const { exec, ask } = await startJobs();
   const { job } = await exec('sleep 600 &', { background: true, timeout_ms: 700, wait_ms: 0 });
-  await expect.poll(async () => (await ask('exec_wait', { job })).state, { timeout: 30_000 }).toBe('timed out');
+  await expect.poll(async () => (await ask('exec_wait', { job })).state, SOON).toBe('timed out');
 });

@@ -49,10 +49,22 @@ test('until searches all that is unseen, and nothing that was seen', async () =>
   expect(await ask('exec_wait', { job, until: 'built' })).toMatchObject({ state: 'ready', output: 'built 2' });
 });
 
+test('even a wait of no length searches a backlog before using it up', async () => {
+  const { start, ask, touch, prints } = await startJobs();
+  const job = await start(`${untilFile('go')}; seq 200000; echo found; sleep 600`);
+  touch('go');
+  await prints(job, 200_001);
+  expect((await ask('exec_wait', { job, until: 'fo+und', wait_ms: 0 })).state).toBe('ready');
+});
+
 test('the quote of a long line holds the match', async () => {
   const { exec } = await startJobs();
-  const { notes } = await exec("printf '%05000d needle %05000d\\n' 0 0; sleep 600", { until: 'needle' });
-  expect(notes[0]).toMatch(/^until matched: .*needle/);
+  for (const width of [150, 5000]) {
+    const { notes } = await exec(`printf '%0${width}d %0100d needle %0${width - 50}d\\n' 0 0 0; sleep 600`, {
+      until: 'needle',
+    });
+    expect(notes[0]).toMatch(/^until matched: .*needle/);
+  }
 });
 
 test('an exit ends a wait for a pattern, and is never ready', async () => {
@@ -133,12 +145,14 @@ test('a port that was taken is never ready, and its holder is named', async () =
     as('two').exec('true', { port }),
     exec('sleep 600', { port: foreign }),
     ask('exec_wait', { job: await start('sleep 600'), port }),
+    ask('exec_wait', { job: await start('sleep 600'), port: foreign }),
   ]);
   expect(results).toMatchObject([
     { state: 'exit 1', notes: [taken(port, `job ${holder}`)] },
     { state: 'exit 0', notes: [taken(port, `job ${holder} of another chat`)] },
     { state: 'running', notes: [taken(foreign, 'a process that is not a job')] },
     { state: 'running', notes: [taken(port, `job ${holder}`)] },
+    { state: 'running', notes: [taken(foreign, 'a process that is not a job')] },
   ]);
 });
 

@@ -1,6 +1,6 @@
 import type { System } from '../system';
 import { inputState } from './input';
-import { listeningPorts } from './ports';
+import { listeningPorts, portsInUse } from './ports';
 import { living, tree } from './tree';
 
 export const linuxSystem: System = {
@@ -8,4 +8,5 @@ export const linuxSystem: System = {
   living: async (processes) => living(processes),
   inputState: async (root) => inputState(root),
   listeningPorts: async (processes) => listeningPorts(processes),
+  portsInUse: async () => portsInUse(),
 };
