@@ -1,5 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { converse, python, WAITING } from '../support/interactive';
+import { SOON, untilFile } from '../support/processes';
 
 const REPOSITORY = 'git init -q; git config user.email a@example.com; git config user.name A';
 
@@ -99,6 +102,14 @@ describe('screens', () => {
     const paint = `printf '\\033[?1h\\033[H\\033[2Jtitle\\nn=1\\n'; read -rsn1; printf '\\033[2;3H2\\n'; read -rsn1`;
     const { type } = await converse(`${paint}; printf '\\033[?1l'`);
     expect(await type('j')).toMatchObject({ state: WAITING, output: 'title\nn=2' });
+  });
+
+  test('a screen drawn before the wait began is output, after which idle_ms ends it', async () => {
+    const draw = `${untilFile('go')}; printf '\\033[?1049hdrawn'; sleep 600`;
+    const { ask, job, wait, workspace } = await converse(draw, { wait_ms: 0 });
+    writeFileSync(join(workspace, 'go'), '');
+    await expect.poll(async () => (await ask('exec_read', { job })).output, SOON).toBe('drawn');
+    expect(await wait({ idle_ms: 50, wait_ms: 600_000 })).toMatchObject({ state: 'running', output: 'drawn' });
   });
 
   test('cursor keys follow the mode that the program asked for', async () => {
