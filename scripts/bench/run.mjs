@@ -1,22 +1,55 @@
 // npm run bench [-- row ...]. A row is a file in rows/ that exports `measure`; see comparison.ts.
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+// One named <row>.editor.ts may import test/editor/harness, and gets a freshly packaged extension.
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpus } from 'node:os';
 import path from 'node:path';
-import { execaNode } from 'execa';
+import { build } from 'esbuild';
+import { execa, execaNode } from 'execa';
 import { bundle } from '../bundle.mjs';
 
 const rowsFolder = path.join(import.meta.dirname, 'rows');
-const known = readdirSync(rowsFolder).map((file) => path.basename(file, '.ts'));
+const root = path.join(import.meta.dirname, '../..');
+const files = new Map(readdirSync(rowsFolder).map((file) => [file.split('.')[0], file]));
+const known = [...files.keys()];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
+
+const needsEditor = (row) => files.get(row).endsWith('.editor.ts');
+
+/** The harness finds its files from where each of its modules is, which bundling would change. */
+const ownDirectories = {
+  name: 'own-directories',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.(ts|mjs)$/ }, (file) => ({
+      contents: readFileSync(file.path, 'utf8').replaceAll('import.meta.dirname', () =>
+        JSON.stringify(path.dirname(file.path)),
+      ),
+      loader: 'ts',
+    }));
+  },
+};
+
+function bundleForEditor(options) {
+  return build({
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    packages: 'external',
+    plugins: [ownDirectories],
+    ...options,
+  });
+}
 
 /** In a process of its own, so that no row inherits another's heap or compiled code. */
 async function measure(row) {
-  const scratch = mkdtempSync(path.join(tmpdir(), 'agent-exec-bench-'));
+  // Inside the checkout, where a bundle finds the packages that it leaves out.
+  const cache = path.join(root, 'node_modules', '.cache');
+  mkdirSync(cache, { recursive: true });
+  const scratch = mkdtempSync(path.join(cache, 'bench-'));
   try {
-    const outfile = path.join(scratch, 'row.cjs');
-    const contents = `import { measure } from './${row}';
+    const outfile = path.join(scratch, needsEditor(row) ? 'row.mjs' : 'row.cjs');
+    const contents = `import { measure } from './${files.get(row)}';
       measure().then((comparisons) => process.send(comparisons, () => process.disconnect()));`;
-    await bundle({ stdin: { contents, resolveDir: rowsFolder }, outfile });
+    await (needsEditor(row) ? bundleForEditor : bundle)({ stdin: { contents, resolveDir: rowsFolder }, outfile });
     return (await execaNode(outfile, { stdio: 'inherit' })).ipcOutput[0];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
@@ -33,6 +66,8 @@ if (unknown.length > 0) {
   console.error(`No row is named ${unknown.join(' or ')}. The rows are ${known.join(', ')}.`);
   process.exit(2);
 }
+
+if (chosen.some(needsEditor)) await execa('npm', ['run', 'package'], { cwd: root });
 
 const table = [['row', 'work', 'reference', 'ratio', 'goal', 'met']];
 for (const row of chosen) {

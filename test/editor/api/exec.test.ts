@@ -9,7 +9,8 @@ const TERMINAL_ENV = `terminal.integrated.env.${{ darwin: 'osx', win32: 'windows
 
 let editor: Editor;
 beforeAll(async () => {
-  editor = await launchEditor({ folders: 2, settings: { 'agentExec.approval.mode': 'never' } });
+  const settings = { 'agentExec.approval.mode': 'never', 'agentExec.jobs.stopGraceSeconds': 0.3 };
+  editor = await launchEditor({ folders: 2, settings });
 });
 afterAll(() => editor?.close());
 
@@ -21,7 +22,7 @@ const untilFile = (name) => `until [ -e ${name} ]; do sleep 0.05; done`;
 const touch = (name) => writeFileSync(join(editor.workspace, name), '');
 
 describe('the cases', () => {
-  it.for(loadCases('exec'))('$name', async (testCase) => {
+  it.for(['exec', 'jobs'].flatMap((file) => loadCases(file)))('$name', async (testCase) => {
     await exec('true', { reset: true });
     for (const name of readdirSync(editor.workspace)) rmSync(join(editor.workspace, name), { recursive: true });
     const live = [];

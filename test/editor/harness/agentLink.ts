@@ -4,7 +4,7 @@ import { copyFileSync, writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
-import { CancellationTokenSource, createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/node';
+import { CancellationTokenSource, createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/node.js';
 import { onAbort } from '../../../src/common/lifecycle';
 import type { AgentMethods } from './agent/extension';
 import type { Profile } from './backend';
