@@ -9,12 +9,14 @@ export interface Settings {
   };
   jobs: { max: number; stopGraceSeconds: number; unattendedMinutes: number };
   transcripts: { maxMB: number; totalMB: number; keepDays: number; location: 'workspace' | 'storage' };
+  engine: { lingerSeconds: number };
 }
 
 export const DEFAULT_SETTINGS: Settings = {
   shell: { path: '', env: {}, init: '' },
   jobs: { max: 64, stopGraceSeconds: 5, unattendedMinutes: 45 },
   transcripts: { maxMB: 256, totalMB: 1024, keepDays: 7, location: 'workspace' },
+  engine: { lingerSeconds: 60 },
 };
 
 export interface Configuration {
@@ -23,4 +25,28 @@ export interface Configuration {
   /** The client's own environment. The engine removes the editor's internal variables. */
   environment: Record<string, string | undefined>;
   settings: Settings;
+  /** An MCP client's flags, which hold on top of whatever settings are in force. */
+  limits?: Limits;
+}
+
+/** What a client may ask for itself. Each can make the settings stricter, and never looser. */
+export interface Limits {
+  maxJobs?: number;
+  /** 0 is never, as in the setting. */
+  unattendedMinutes?: number;
+  lingerSeconds?: number;
+}
+
+export function tighten(settings: Settings, limits: Limits = {}): Settings {
+  const { jobs, engine } = settings;
+  const unattended = Math.min(jobs.unattendedMinutes || Infinity, limits.unattendedMinutes || Infinity);
+  return {
+    ...settings,
+    jobs: {
+      ...jobs,
+      max: Math.min(jobs.max, limits.maxJobs ?? Infinity),
+      unattendedMinutes: unattended === Infinity ? 0 : unattended,
+    },
+    engine: { ...engine, lingerSeconds: Math.min(engine.lingerSeconds, limits.lingerSeconds ?? Infinity) },
+  };
 }
