@@ -8,6 +8,8 @@ const dist = path.join(root, 'dist');
 /** Each becomes `dist/<name>.js`. */
 const entryPoints = {
   extension: 'src/extension.ts',
+  engine: 'src/host/main.ts',
+  watchdog: 'src/host/watchdogMain.ts',
 };
 
 function copyNodePty() {

@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import path from 'node:path';
 import { Refusal } from '../common/errors';
 import { Emitter, when } from '../common/events';
 import type { TerminalSize } from '../common/terminalSize';
 import type { Job } from '../jobs/job';
+import { isEngineRunning, Ledger, privateDirectoryOf } from '../process/ledger';
 import { linuxSystem } from '../process/linux/linuxSystem';
-import { runtimeDirectory } from '../process/runtimeDirectory';
 import type { System } from '../process/system';
 import { HostSandbox } from '../sandbox/hostSandbox';
 import * as calls from './agentCalls';
@@ -20,39 +19,59 @@ import * as watching from './watching';
 import { Workspace } from './workspace';
 
 export interface LocalEngineOptions {
+  /** Letters and digits, different for every engine. It names the private folder and tags every process. */
+  id?: string;
   /** Where state that lasts is kept, instead of the user's own place for it. */
   stateRoot?: string;
   system?: System;
   /** How long a caller's unused shell is kept, instead of the usual time. */
   idleShellMs?: number;
+  windowIsOpen?: () => boolean;
+  isEngineRunning?: (engineId: string) => boolean;
 }
 
 type From<Request> = Request & { caller: Caller };
 
 /** The engine itself, in whichever process made it. */
 export class LocalEngine implements Engine {
-  private readonly id = randomBytes(6).toString('hex');
+  private readonly id: string;
   private readonly opened = new Emitter();
   private current: Workspace | undefined;
+  /** What it would leave behind if it died now. */
+  readonly ledger: Ledger;
 
-  constructor(private readonly options: LocalEngineOptions) {}
+  constructor(private readonly options: LocalEngineOptions) {
+    this.ledger = new Ledger(this.id, options.system ?? linuxSystem);
+  }
 
   async configure(configuration: Configuration): Promise<void> {
     if (this.current) {
       if (JSON.stringify(configuration) === JSON.stringify(this.current.configuration)) return;
       this.current.reconfigure(configuration);
     } else if (configuration.folders.length > 0) {
-      const { stateRoot, idleShellMs, system = linuxSystem } = this.options;
+      const { stateRoot, idleShellMs } = this.options;
+      const { system } = this.ledger;
+      this.ledger.open();
       this.current = new Workspace(configuration, {
         engineId: this.id,
         stateRoot,
         idleShellMs,
-        openSandbox: () => new HostSandbox({ engineId: this.id, directory: this.privateDirectory, system }),
-        isEngineRunning: () => false,
-        windowIsOpen: () => true,
+        openSandbox: () =>
+          new HostSandbox({ engineId: this.id, directory: this.privateDirectory, system, cleanUps: this.ledger }),
+        isEngineRunning: (engineId) => isEngineRunning(engineId, system),
+        windowIsOpen: this.options.windowIsOpen ?? (() => true),
       });
       this.opened.fire();
     }
+  }
+
+  configureCaller(callerId: string, configuration: Configuration): void {
+    this.workspace.configureCaller(callerId, configuration);
+  }
+
+  /** Ends a caller's jobs and shells. Its transcripts stay. */
+  async endCaller(callerId: string): Promise<void> {
+    await this.current?.endCaller(callerId);
   }
 
   exec(request: From<ExecRequest>, signal?: AbortSignal): Promise<JobResult> {
@@ -148,10 +167,11 @@ export class LocalEngine implements Engine {
     if (!this.current) return;
     await this.current.dispose();
     rmSync(this.privateDirectory, { recursive: true, force: true });
+    this.ledger.dispose();
   }
 
   private get privateDirectory(): string {
-    return path.join(runtimeDirectory(), this.id);
+    return privateDirectoryOf(this.id);
   }
 
   private get workspace(): Workspace {

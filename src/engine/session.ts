@@ -7,6 +7,8 @@ import { ShellPool } from '../shell/shellPool';
 import type { Caller } from './requests';
 import type { Configuration } from './settings';
 
+const STATE_GONE = 'this is a new shell: the variables, functions and environment of earlier commands are gone';
+
 /** What the engine keeps for one caller: its shells, their state, and what it has yet to be told. */
 export class Session {
   /** An empty file that outlives the engine, to show that this caller had state. The state itself is never stored. */
@@ -27,10 +29,7 @@ export class Session {
     this.pool = new ShellPool(idleShellMs);
     const name = createHash('sha256').update(caller.id).digest('hex').slice(0, 24);
     this.marker = path.join(stateDirectory, 'callers', name);
-    if (existsSync(this.marker)) {
-      this.notices.push('this is a new shell: the variables, functions and environment of earlier commands are gone');
-      this.setMarker(false);
-    }
+    if (existsSync(this.marker)) this.noteStateGone();
     this.pool.onNotice((notice) => this.notices.push(notice));
     this.pool.onStateChange(() => this.hasMarker || this.setMarker(true));
   }
@@ -55,6 +54,11 @@ export class Session {
     const setup = await resolveSetup(this.sandbox, settings.shell, environment, folders[0] ?? '');
     if (this.resolved?.key !== configuration) this.resolved = { key: configuration, setup };
     return this.resolved.setup;
+  }
+
+  noteStateGone(): void {
+    if (!this.notices.includes(STATE_GONE)) this.notices.push(STATE_GONE);
+    this.setMarker(false);
   }
 
   reset(): void {

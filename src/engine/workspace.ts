@@ -23,7 +23,7 @@ export interface WorkspaceOptions {
 
 export type StartRequest = Omit<ExecRequest, 'waitMs' | 'maxChars'> & { waitMs?: number };
 
-/** The editor gives an extension 5 s to shut down. */
+/** Whoever ends the engine, such as a system that shuts down, does not wait long. */
 const CLOSING_GRACE_MS = 2000;
 /** A caller that waits no longer than this expects a job, and may ask for its port later. */
 const BRIEF_WAIT_MS = 5000;
@@ -33,7 +33,9 @@ const MB = 1024 * 1024;
 export class Workspace {
   private readonly stateDirectory: string;
   private readonly sessions = new Map<string, Session>();
+  private readonly callerConfigurations = new Map<string, Configuration>();
   private readonly unattended: UnattendedLimit;
+  private readonly endings = new Set<Promise<void>>();
   private closing = false;
   readonly registry: Registry;
 
@@ -50,7 +52,7 @@ export class Workspace {
     );
     this.registry.load((engineId) => options.isEngineRunning(engineId));
     this.unattended = endUnattendedJobs(this.registry, {
-      limitMs: () => this.configuration.settings.jobs.unattendedMinutes * 60_000,
+      limitMs: (callerId) => this.configurationOf(callerId).settings.jobs.unattendedMinutes * 60_000,
       lastCallAt: (callerId) => this.sessions.get(callerId)?.lastCallAt ?? 0,
       windowIsOpen: () => options.windowIsOpen(),
     });
@@ -62,11 +64,35 @@ export class Workspace {
     this.unattended.reconsider();
   }
 
+  configureCaller(callerId: string, configuration: Configuration): void {
+    if (this.callerConfigurations.get(callerId) === configuration) return;
+    this.callerConfigurations.set(callerId, configuration);
+    this.unattended.reconsider();
+  }
+
+  configurationOf(callerId: string): Configuration {
+    return this.callerConfigurations.get(callerId) ?? this.configuration;
+  }
+
+  async endCaller(callerId: string): Promise<void> {
+    const session = this.sessions.get(callerId);
+    const live = this.registry.live().filter(({ spec }) => spec.caller.id === callerId);
+    this.sessions.delete(callerId);
+    for (const job of live) job.run?.stop({ kind: 'stopped', by: 'closed' });
+    this.callerConfigurations.delete(callerId);
+    const ending = Promise.all(live.map((job) => job.ended())).then(() => session?.dispose());
+    this.endings.add(ending);
+    await ending.finally(() => this.endings.delete(ending));
+  }
+
   session(caller: Caller): Session {
     let session = this.sessions.get(caller.id);
     if (!session) {
       session = new Session(caller, this.options.openSandbox(), this.stateDirectory, this.options.idleShellMs);
       this.sessions.set(caller.id, session);
+      // A command that was lost may have set variables, which were never merged and so left no marker.
+      const lostOne = ({ spec, status }: Job): boolean => spec.caller.id === caller.id && status.state.kind === 'lost';
+      if (this.registry.awaitingReport().some(lostOne)) session.noteStateGone();
     }
     session.caller = caller;
     return session;
@@ -78,7 +104,7 @@ export class Workspace {
 
   /** Either refuses, having run nothing, or gives a job. */
   async start(session: Session, request: StartRequest, signal?: AbortSignal): Promise<Job> {
-    const { configuration } = this;
+    const configuration = this.configurationOf(session.caller.id);
     const { command, description, stdin, name, interactive = false, background = false } = request;
     const cwd = resolveCwd(request.cwd, configuration.folders);
     const setup = await session.setup(configuration);
@@ -93,7 +119,7 @@ export class Workspace {
     job.takenPorts = takenPorts;
     job.run = new Run(job, {
       acquire: () => session.pool.acquire(setup),
-      graceMs: () => this.configuration.settings.jobs.stopGraceSeconds * 1000,
+      graceMs: () => this.configurationOf(spec.caller.id).settings.jobs.stopGraceSeconds * 1000,
       timeoutMs: request.timeoutMs,
     });
     return job;
@@ -121,7 +147,7 @@ export class Workspace {
     const live = this.registry.live();
     for (const job of live) job.run?.stop({ kind: 'stopped', by: 'closed' }, graceMs);
     await Promise.all(live.map((job) => job.ended()));
-    await Promise.all(this.allSessions().map((session) => session.dispose()));
+    await Promise.all([...this.endings, ...this.allSessions().map((session) => session.dispose())]);
     await this.registry.dispose();
   }
 
@@ -138,7 +164,7 @@ export class Workspace {
     }
     if (!background && !interactive) return;
     const running = live.filter((job) => job.lasting);
-    const { max } = this.configuration.settings.jobs;
+    const { max } = this.configurationOf(caller.id).settings.jobs;
     if (running.length < max) return;
     const own = running.filter(isOwn).map((job) => `job ${job.number}: ${labelOf(job)}`);
     const others = running.length > own.length ? [`${running.length - own.length} of other chats`] : [];

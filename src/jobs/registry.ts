@@ -3,6 +3,7 @@ import { Emitter } from '../common/events';
 import { oneLine } from '../common/format';
 import type { JobRecord, JobStore } from '../transcript/store/jobStore';
 import { Transcript } from '../transcript/transcript';
+import { keepDraft } from './draft';
 import { Job, type JobSpec, type JobStatus } from './job';
 import { startingSize } from './run';
 
@@ -54,6 +55,7 @@ export class Registry {
     const transcript = new Transcript({ size: startingSize(spec), maxBytes, folder: this.store.folder(number) });
     const job = new Job({ ...spec, number, startedAt: Date.now() }, transcript, FRESH);
     transcript.onPersist(() => (job.status.listed ? this.save(job) : job.update({ listed: true })));
+    keepDraft(job, this.store, () => this.save(job));
     this.add(job);
     return job;
   }
@@ -128,7 +130,8 @@ export class Registry {
 
   private restore(record: JobRecord): Job {
     const { state, endedAt, reported, short = false } = record;
-    const job = new Job(record, Transcript.open(this.store.folder(record.number)), {
+    const cutShort = state.kind === 'running' || state.kind === 'lost';
+    const job = new Job(record, Transcript.open(this.store.folder(record.number), cutShort), {
       ...FRESH,
       state: state.kind === 'running' ? { kind: 'lost' } : state,
       endedAt: endedAt ?? Date.now(),

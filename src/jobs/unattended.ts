@@ -5,7 +5,7 @@ import type { Registry } from './registry';
 
 export interface Attendance {
   /** 0 for never. */
-  limitMs(): number;
+  limitMs(callerId: string): number;
   lastCallAt(callerId: string): number;
   windowIsOpen(): boolean;
 }
@@ -21,7 +21,7 @@ const WARNING_MS = 5 * 60_000;
 /** Warns of, then ends, the jobs that neither their caller nor the person has attended to. */
 export function endUnattendedJobs(registry: Registry, attendance: Attendance): UnattendedLimit {
   const review = async (job: Job): Promise<void> => {
-    const limitMs = attendance.limitMs();
+    const limitMs = attendance.limitMs(job.spec.caller.id);
     const warningMs = Math.min(WARNING_MS, limitMs / 5);
     const isDue = (): boolean => {
       const attendedAt = Math.max(job.spec.startedAt, job.openedAt, attendance.lastCallAt(job.spec.caller.id));
@@ -34,9 +34,11 @@ export function endUnattendedJobs(registry: Registry, attendance: Attendance): U
     job.update({ endsUnattendedAt: endsAt });
     if (endsAt !== undefined && Date.now() >= endsAt) job.run?.stop({ kind: 'timedOut', limit: 'unattended' });
   };
+  const shortestLimitMs = (): number =>
+    Math.min(...registry.live().map(({ spec }) => attendance.limitMs(spec.caller.id) || Infinity));
   const poller = new Poller(
     async () => void (await Promise.all(registry.live().map(review))),
-    () => clamp((attendance.limitMs() || Infinity) / 30, 10, 15_000),
+    () => clamp(shortestLimitMs() / 30, 10, 15_000),
   );
   const subscription = registry.onChange(() => poller.schedule());
   return {

@@ -4,6 +4,7 @@ import { codeOf } from '../common/errors';
 import { Emitter } from '../common/events';
 import type { TerminalSize } from '../common/terminalSize';
 import { InputQueue } from './inputQueue';
+import { openTerminals } from './openTerminals';
 
 export interface PtyOptions {
   program: string;
@@ -33,6 +34,7 @@ export class Pty {
   constructor({ program, args, cwd, env, size }: PtyOptions) {
     const options = { cwd, env, cols: size.columns, rows: size.rows, encoding: null };
     this.terminal = spawn(program, args, options) as UnixPty;
+    openTerminals.add(this.terminal.fd);
     // Without a holder of the other side, Node takes the program's exit for the end and drops what is unread.
     const held = openSync(this.device, constants.O_RDWR | constants.O_NOCTTY);
     this.terminal.onData((chunk) => this.data.fire(chunk as unknown as Buffer));
@@ -86,6 +88,7 @@ export class Pty {
   }
 
   private markClosed(): void {
+    if (this.open) openTerminals.delete(this.terminal.fd);
     this.open = false;
     this.input.dispose();
   }

@@ -1,7 +1,10 @@
-export interface ProcessInfo {
+export interface ProcessId {
   pid: number;
   /** With the pid, what a process is known by: a pid alone may have been given to another. */
   started: string;
+}
+
+export interface ProcessInfo extends ProcessId {
   name: string;
   cpuMs: number;
   /** Whether the terminal's ctrl+c reaches it, where the system tells. */
@@ -14,6 +17,16 @@ export interface TreeRoot {
   device: string;
   /** A `NAME=value` in the environment of every descendant that did not clear it. */
   tag: string;
+}
+
+/** The marks by which a dead engine's processes are found. */
+export interface Remains {
+  /** The name of the variable that its commands were tagged with. */
+  tagName: string;
+  terminals: { leader: ProcessId; device: string }[];
+  known: ProcessId[];
+  /** Too little time has passed for the number of a session or a terminal to have been used by another. */
+  justDied: boolean;
 }
 
 export type InputState =
@@ -45,6 +58,12 @@ export interface System {
   tree(root: TreeRoot, known: ProcessInfo[]): Promise<ProcessInfo[]>;
   /** Those that still run. Far cheaper than `tree`. */
   living(processes: ProcessInfo[]): Promise<ProcessInfo[]>;
+  /** The living processes that a dead engine left, its terminals' leaders too. */
+  remains(marks: Remains): Promise<ProcessInfo[]>;
+  /** Undefined if no process of this pid runs. */
+  identify(pid: number): ProcessId | undefined;
+  /** Differs between two runs of the machine whose start times could be confused. */
+  bootId(): string;
   inputState(root: TreeRoot): Promise<InputState>;
   listeningPorts(processes: ProcessInfo[]): Promise<number[]>;
   /** The TCP ports that anything listens on. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { findProgram } from '../process/findProgram';
+import type { CleanUps } from '../process/ledger';
 import { portAccepts } from '../process/loopback';
 import { type System, TAG_PREFIX } from '../process/system';
 import { HostTerminal } from './hostTerminal';
@@ -13,6 +14,7 @@ export interface HostOptions {
   /** The engine's private folder, outside the workspace. */
   directory: string;
   system: System;
+  cleanUps: CleanUps;
 }
 
 /** No boundary at all: shells run beside the engine. */
@@ -28,11 +30,17 @@ export class HostSandbox implements Sandbox {
   }
 
   async openTerminal(describe: (directory: string) => Launch): Promise<Terminal> {
-    const { engineId, directory, system } = this.options;
+    const { engineId, directory, system, cleanUps } = this.options;
     const id = randomBytes(6).toString('hex');
     const folder = new PrivateFolder(join(directory, id));
     try {
-      return new HostTerminal(describe(folder.path), folder, { name: TAG_PREFIX + engineId, value: id }, system);
+      return new HostTerminal(
+        describe(folder.path),
+        folder,
+        { name: TAG_PREFIX + engineId, value: id },
+        system,
+        cleanUps,
+      );
     } catch (error) {
       folder.dispose();
       throw error;

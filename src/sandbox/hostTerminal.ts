@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Event } from '../common/events';
+import type { Disposable } from '../common/lifecycle';
 import type { TerminalSize } from '../common/terminalSize';
+import type { CleanUps } from '../process/ledger';
 import { Pty } from '../process/pty';
 import {
   type InputState,
@@ -20,6 +22,9 @@ export class HostTerminal implements Terminal {
   private readonly root: TreeRoot;
   /** Once seen, a process stays in the tree, even if it then sheds every mark. */
   private known: ProcessInfo[] = [];
+  private readonly terminalEntry: Disposable | undefined;
+  private knownEntry: Disposable | undefined;
+  private closed = false;
   readonly onData: Event<Buffer>;
   readonly exited: Promise<number>;
 
@@ -28,10 +33,13 @@ export class HostTerminal implements Terminal {
     private readonly folder: PrivateFolder,
     tag: { name: string; value: string },
     private readonly system: System,
+    private readonly cleanUps: CleanUps,
   ) {
     folder.write(launch.files);
     this.pty = new Pty({ ...launch, cwd: folder.path, env: { ...launch.env, [tag.name]: tag.value } });
     this.root = { pid: this.pty.pid, device: this.pty.device, tag: `${tag.name}=${tag.value}` };
+    const leader = system.identify(this.pty.pid);
+    this.terminalEntry = leader && cleanUps.add({ kind: 'terminal', leader, device: this.pty.device });
     this.onData = this.pty.onData;
     this.exited = this.pty.exited;
   }
@@ -59,7 +67,7 @@ export class HostTerminal implements Terminal {
   }
 
   async processes(): Promise<ProcessInfo[]> {
-    this.known = await this.system.tree(this.root, this.known);
+    this.remember(await this.system.tree(this.root, this.known));
     return this.known.filter(({ pid }) => pid !== this.root.pid);
   }
 
@@ -85,6 +93,19 @@ export class HostTerminal implements Terminal {
 
   async close(): Promise<void> {
     await this.pty.close();
+    this.closed = true;
+    this.terminalEntry?.dispose();
+    this.knownEntry?.dispose();
     this.folder.dispose();
+  }
+
+  private remember(processes: ProcessInfo[]): void {
+    const before = new Map(this.known.map(({ pid, started }) => [pid, started]));
+    this.known = processes;
+    if (this.closed || processes.every(({ pid, started }) => before.get(pid) === started)) return;
+    const outdated = this.knownEntry;
+    const ids = processes.map(({ pid, started }) => ({ pid, started }));
+    this.knownEntry = this.cleanUps.add({ kind: 'processes', processes: ids });
+    outdated?.dispose();
   }
 }

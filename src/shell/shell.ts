@@ -3,7 +3,7 @@ import { messageOf } from '../common/errors';
 import { Emitter, when } from '../common/events';
 import { FIXED_SIZE, type TerminalSize } from '../common/terminalSize';
 import type { ProcessInfo } from '../process/system';
-import { endProcesses } from '../sandbox/endProcesses';
+import { endProcesses } from '../process/endProcesses';
 import type { Terminal } from '../sandbox/sandbox';
 import type { Dialect, Request } from './dialect';
 import editTodo from './editTodo.sh?raw';

@@ -21,6 +21,9 @@ export class Recorder implements Disposable {
   private cleaner: CleanText | undefined;
   private cachedTail: string | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private draftPath: string | undefined;
+  /** The number of the last line when it was last saved. */
+  private lastLine = 1;
 
   constructor(
     private readonly log: TextLog,
@@ -77,6 +80,11 @@ export class Recorder implements Disposable {
     this.save();
   }
 
+  draftIn(path: string | undefined): void {
+    this.draftPath = path;
+    if (path !== undefined) this.save();
+  }
+
   releaseIfEnded(): void {
     if (!this.live) this.writer.release();
   }
@@ -88,13 +96,36 @@ export class Recorder implements Disposable {
   private noteChange(): void {
     this.cachedTail = undefined;
     this.log.binary ||= this.cleaner?.binary ?? false;
-    if (this.writer.persistent) this.timer ??= setTimeout(() => this.save(), SAVE_DELAY_MS).unref();
+    if (this.onDisk) this.saveSoon();
+  }
+
+  private get onDisk(): boolean {
+    return this.writer.persistent || this.draftPath !== undefined;
+  }
+
+  private saveSoon(): void {
+    this.timer ??= setTimeout(() => this.save(), SAVE_DELAY_MS).unref();
   }
 
   private save(): void {
-    if (!this.writer.persistent) return;
     clearTimeout(this.timer);
-    this.timer = this.live ? undefined : setTimeout(() => this.writer.release(), RELEASE_DELAY_MS).unref();
-    this.writer.save(this.tail);
+    this.timer = undefined;
+    if (!this.onDisk) return;
+    if (!this.live) this.timer = setTimeout(() => this.writer.release(), RELEASE_DELAY_MS).unref();
+    const tail = this.tailToSave();
+    if (this.writer.persistent) this.writer.save(tail);
+    else if (this.draftPath !== undefined) this.writer.saveDraft(this.draftPath, tail);
+  }
+
+  /** Amid other output, an unfinished line is only where a read happened to end. So it must last until the next save. */
+  private tailToSave(): string {
+    const { tail } = this;
+    const lastLine = this.log.end.line + tail.split('\n').length - 1;
+    const lasted = lastLine === this.lastLine;
+    this.lastLine = lastLine;
+    const finished = tail.slice(0, tail.lastIndexOf('\n') + 1);
+    if (lasted || finished === tail) return tail;
+    this.saveSoon();
+    return finished;
   }
 }

@@ -37,6 +37,7 @@ export class Transcript implements Disposable {
   private readonly cursor = new UnseenCursor();
   /** Absent from a transcript that was opened from its files. */
   private readonly recorder: Recorder | undefined;
+  private cutShort = false;
   private loadedLog: TextLog | undefined;
   private changes = 0;
 
@@ -51,9 +52,11 @@ export class Transcript implements Disposable {
     });
   }
 
-  /** Touches no file until it is first read. What is missing or damaged becomes a note. */
-  static open(folder: TranscriptFolder): Transcript {
-    return new Transcript({ folder });
+  /** Touches no file until it is first read. What is missing or damaged becomes a note. `cutShort`: its writer died. */
+  static open(folder: TranscriptFolder, cutShort = false): Transcript {
+    const transcript = new Transcript({ folder });
+    transcript.cutShort = cutShort;
+    return transcript;
   }
 
   get revision(): number {
@@ -95,6 +98,12 @@ export class Transcript implements Disposable {
   /** Keeps it on disk from now on. That also starts by itself once it is large, or has been clipped. */
   persist(): void {
     this.recorder?.persist();
+  }
+
+  /** Keeps a copy in another folder, until the result is disposed of or the transcript reaches its own. */
+  keepDraft(path: string): Disposable {
+    this.recorder?.draftIn(path);
+    return { dispose: () => this.recorder?.draftIn(undefined) };
   }
 
   /** What the caller has not seen. The cursor moves before this returns, so racing takers get each line once. */
@@ -159,7 +168,7 @@ export class Transcript implements Disposable {
   }
 
   private get log(): TextLog {
-    return (this.loadedLog ??= openLog(this.folder));
+    return (this.loadedLog ??= openLog(this.folder, this.cutShort));
   }
 
   private get tail(): string {

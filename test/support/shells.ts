@@ -32,7 +32,14 @@ export async function openShells(settings: Partial<ShellSettings> = {}, editor: 
   });
   const notices: string[] = [];
   pool.onNotice((notice) => notices.push(notice));
-  const sandbox = new HostSandbox({ engineId: randomBytes(4).toString('hex'), directory, system: linuxSystem });
+  // No watchdog would read them.
+  const cleanUps = { add: () => ({ dispose() {} }) };
+  const sandbox = new HostSandbox({
+    engineId: randomBytes(4).toString('hex'),
+    directory,
+    system: linuxSystem,
+    cleanUps,
+  });
   const environment = { PATH: process.env.PATH, HOME: root, ...editor };
   const setup = await resolveSetup(sandbox, { path: BASH, env: {}, init: '', ...settings }, environment, cwd);
 

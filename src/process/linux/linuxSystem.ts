@@ -1,11 +1,16 @@
 import type { System } from '../system';
 import { inputState } from './input';
 import { listeningPorts, portsInUse } from './ports';
-import { living, tree } from './tree';
+import { readProc } from './procfs';
+import { remains } from './remains';
+import { identify, living, tree } from './tree';
 
 export const linuxSystem: System = {
   tree: async (root, known) => tree(root, known),
   living: async (processes) => living(processes),
+  remains: async (marks) => remains(marks),
+  identify,
+  bootId: () => readProc('sys/kernel/random/boot_id')?.trim() ?? '',
   inputState: async (root) => inputState(root),
   listeningPorts: async (processes) => listeningPorts(processes),
   portsInUse: async () => portsInUse(),

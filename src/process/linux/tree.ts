@@ -1,4 +1,4 @@
-import { addDescendants, type ProcessInfo, TAG_PREFIX, type TreeRoot } from '../system';
+import { addDescendants, type ProcessId, type ProcessInfo, TAG_PREFIX, type TreeRoot } from '../system';
 import { descriptorTarget, listProc, readProc, readStat, type Stat } from './procfs';
 
 /** A process cannot join a tree later, so what was read of it holds until its pid could have come round again. */
@@ -15,7 +15,12 @@ interface Sighting {
 let cache = new Map<number, Sighting>();
 let cachedAt = 0;
 
-export function living(processes: ProcessInfo[]): ProcessInfo[] {
+export function identify(pid: number): ProcessId | undefined {
+  const stat = readStat(pid);
+  return stat && { pid, started: stat.started };
+}
+
+export function living(processes: ProcessId[]): ProcessInfo[] {
   return processes.flatMap(({ pid, started }) => {
     const stat = readStat(pid);
     if (stat?.started !== started) return [];

@@ -35,6 +35,8 @@ export class LogWriter {
   private current: Segment;
   /** The files beside the segments, as last written. */
   private readonly extras = new Map<string, string>();
+  /** How much of each segment is in the draft. */
+  private readonly drafted = new WeakMap<Segment, number>();
 
   constructor(
     private readonly log: TextLog,
@@ -74,14 +76,26 @@ export class LogWriter {
       if (made) this.extras.clear();
       this.dropMiddle(path);
       for (const segment of this.log.segments) saveSegment(path, segment);
-      this.saveExtra(path, TAIL_FILE, tail === '' ? undefined : `${this.log.end.offset}\n${tail}`);
-      this.saveExtra(path, BINARY_FILE, this.log.binary ? '' : undefined);
-      this.saveExtra(path, DROPPED_FILE, this.log.losses.has(DROPPED) ? '' : undefined);
+      this.saveExtras(path, tail);
       this.failure = undefined;
     } catch (error) {
       this.failure = CAUSES[codeOf(error) ?? ''] ?? oneLine(messageOf(error), 160);
     }
     if (made && this.first.saved !== undefined) this.onFilesMade();
+  }
+
+  /** Copies a log that is not yet meant to be on disk, and so is small and all in memory, to a folder of the same form. */
+  saveDraft(path: string, tail: string): void {
+    try {
+      for (const segment of this.log.segments) {
+        const copy = { ...segment, saved: this.drafted.get(segment) };
+        saveSegment(path, copy);
+        this.drafted.set(segment, lengthOf(segment));
+      }
+      this.saveExtras(path, tail);
+    } catch {
+      // Only a crash would have needed it.
+    }
   }
 
   /** For an ended log: frees the memory of whatever is still in its file. */
@@ -129,6 +143,12 @@ export class LogWriter {
       this.log.lose(segment, DROPPED);
       excess -= lengthOf(segment);
     }
+  }
+
+  private saveExtras(path: string, tail: string): void {
+    this.saveExtra(path, TAIL_FILE, tail === '' ? undefined : `${this.log.end.offset}\n${tail}`);
+    this.saveExtra(path, BINARY_FILE, this.log.binary ? '' : undefined);
+    this.saveExtra(path, DROPPED_FILE, this.log.losses.has(DROPPED) ? '' : undefined);
   }
 
   private saveExtra(path: string, name: string, content: string | undefined): void {

@@ -5,9 +5,11 @@ import { DELETED, DROPPED, MAX_SEGMENT_BYTES, TextLog } from './textLog';
 
 /** Far more than a screenful, yet a planted file cannot fill memory. */
 const MAX_TAIL_BYTES = 4 * 1024 * 1024;
+/** A part of a line that is longer than this is worth more than a tidy ending. */
+const MAX_TORN_BYTES = 4096;
 
 /** Rebuilds a log from its files' names and sizes. Only a segment that nothing follows has to be read. */
-export function openLog(folder: TranscriptFolder): TextLog {
+export function openLog(folder: TranscriptFolder, cutShort = false): TextLog {
   const log = new TextLog(folder);
   const path = folder.existing();
   const names = listFiles(path);
@@ -26,7 +28,12 @@ export function openLog(folder: TranscriptFolder): TextLog {
     }
     const next = files[index + 1]?.start;
     if (next?.offset === start.offset + size && next.line >= start.line) log.end = next;
-    else log.end = advance(start, wholeCharacters(readPart(path, name, 0, size)));
+    else {
+      const text = wholeCharacters(readPart(path, name, 0, size));
+      // A kill can end a write halfway. A tail is saved afterwards, so one that follows on shows that it did not.
+      const mayBeTorn = cutShort && !next && readTail(path, start.offset + size).length === 0;
+      log.end = advance(start, mayBeTorn ? withoutTornLine(text) : text);
+    }
     log.segments.push({ start, end: log.end, saved: size });
   }
 
@@ -44,6 +51,11 @@ export function openLog(folder: TranscriptFolder): TextLog {
   if (gaps > 0 && expectedGaps > 0) log.losses.add(DROPPED);
   if (gaps > expectedGaps || files.length === 0) log.losses.add(DELETED);
   return log;
+}
+
+function withoutTornLine(text: Buffer): Buffer {
+  const end = text.lastIndexOf(NEWLINE) + 1;
+  return text.length - end > MAX_TORN_BYTES ? text : text.subarray(0, end);
 }
 
 /** A tail from before the last commit would repeat lines, so it counts only at its own offset. */

@@ -33,6 +33,7 @@ export class JobStore {
   private readonly numbers: JobNumbers;
   /** A job stays where it was first saved, though the setting changes or the workspace fills. */
   private readonly placed = new Map<number, JobRoot>();
+  private readonly drafts = new Set<number>();
 
   constructor(private readonly options: JobStoreOptions) {
     this.inWorkspace = JobRoot.inWorkspace(options.workspace);
@@ -53,6 +54,7 @@ export class JobStore {
   folder(job: number): TranscriptFolder {
     return {
       ensure: () => {
+        this.dropDraft(job);
         const root = this.rootOf(job) ?? this.rootForNewJob();
         this.placed.set(job, root);
         return root.ensure(job);
@@ -61,9 +63,26 @@ export class JobStore {
     };
   }
 
-  saveRecord(record: JobRecord): void {
+  /** A folder outside the workspace, which stands for the job's own until that is made. Undefined if it cannot be. */
+  startDraft(job: number): string | undefined {
+    if (this.placed.has(job)) return undefined;
     try {
-      writeRecord(this.folder(record.number).ensure(), record);
+      const directory = this.inStorage.ensure(job);
+      this.drafts.add(job);
+      return directory;
+    } catch {
+      return undefined;
+    }
+  }
+
+  dropDraft(job: number): void {
+    if (this.drafts.delete(job)) this.inStorage.remove(job);
+  }
+
+  saveRecord(record: JobRecord): void {
+    const job = record.number;
+    try {
+      writeRecord(this.drafts.has(job) ? this.inStorage.ensure(job) : this.folder(job).ensure(), record);
     } catch {
       // The job goes on without it, and its transcript reports the same fault in a note.
     }

@@ -1,6 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ProcessInfo } from '../process/system';
-import type { Terminal } from './sandbox';
+import type { ProcessInfo, StopSignal } from './system';
+
+interface Tree {
+  processes(): Promise<ProcessInfo[]>;
+  signal(processes: ProcessInfo[], signal: StopSignal): Promise<void>;
+}
 
 /** How long a killed process may take to go, before it is named as a survivor. */
 const KILL_WAIT_MS = 2000;
@@ -8,10 +12,7 @@ const KILL_WAIT_MS = 2000;
 const MAX_PAUSE_MS = 100;
 
 /** TERM, then KILL after the grace, until the tree is empty. Gives the processes that would not go. */
-export async function endProcesses(
-  tree: Pick<Terminal, 'processes' | 'signal'>,
-  graceMs: number,
-): Promise<ProcessInfo[]> {
+export async function endProcesses(tree: Tree, graceMs: number): Promise<ProcessInfo[]> {
   const killAt = Date.now() + graceMs;
   let remaining = await tree.processes();
   if (graceMs > 0) {

@@ -1,0 +1,133 @@
+// What an engine would leave behind if it died now, kept on disk for whoever clears up.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Disposable } from '../common/lifecycle';
+import { runtimeDirectory } from './runtimeDirectory';
+import type { System } from './system';
+
+const processId = z.object({ pid: z.int().positive(), started: z.string() });
+
+// Engines of every version read each other's ledgers, so fields and kinds may be added, but never changed.
+const ownerSchema = processId.extend({ version: z.int(), boot: z.string() });
+const entrySchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('terminal'), leader: processId, device: z.string() }),
+  z.object({ kind: z.literal('processes'), processes: z.array(processId) }),
+  z.object({ kind: z.literal('watchdog'), process: processId }),
+  z.object({ kind: z.literal('file'), path: z.string(), identity: z.string() }),
+  z.object({ kind: z.literal('program'), argv: z.array(z.string()).min(1), env: z.record(z.string(), z.string()) }),
+]);
+
+export type Owner = z.infer<typeof ownerSchema>;
+export type Entry = z.infer<typeof entrySchema>;
+
+/** Work to be done if the engine dies. Disposing of the result withdraws it. */
+export interface CleanUps {
+  /** A `program` gets exactly `env`, after the processes have ended, and must bear being run twice. */
+  add(entry: Entry): Disposable;
+}
+
+const VERSION = 1;
+const OWNER_FILE = 'engine.json';
+const SUFFIX = '.ledger';
+const ENGINE_ID = /^[0-9a-f]{12}$/;
+
+/** It lies beside the engine's private folder, not in it, because a sandbox is given parts of that. */
+export function ledgerPath(engineId: string): string {
+  return join(runtimeDirectory(), engineId + SUFFIX);
+}
+
+export function privateDirectoryOf(engineId: string): string {
+  return join(runtimeDirectory(), engineId);
+}
+
+/** One file an entry, never rewritten, so that a death in mid-write spoils no other. */
+export class Ledger implements CleanUps, Disposable {
+  private readonly files = new Map<string, string>();
+  private path: string | undefined;
+  private entries = 0;
+  private disposed = false;
+
+  constructor(
+    readonly engineId: string,
+    readonly system: System,
+  ) {}
+
+  /** From here on, other engines can tell that this one runs. */
+  open(): void {
+    if (this.files.has(OWNER_FILE)) return;
+    this.write(OWNER_FILE, { version: VERSION, boot: this.system.bootId(), ...this.system.identify(process.pid) });
+  }
+
+  add(entry: Entry): Disposable {
+    this.open();
+    const name = `${++this.entries}.json`;
+    this.write(name, entry);
+    return { dispose: () => this.remove(name) };
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    if (this.path) rmSync(this.path, { recursive: true, force: true });
+  }
+
+  private write(name: string, content: object): void {
+    if (this.disposed) return;
+    this.files.set(name, JSON.stringify(content));
+    try {
+      this.path = ledgerPath(this.engineId);
+      // A folder that had to be made is new, or was removed by a cleaner of temporary files.
+      const made = mkdirSync(this.path, { recursive: true, mode: 0o700 }) !== undefined;
+      for (const [file, text] of this.files) {
+        if (made || file === name) writeFileSync(join(this.path, file), text, { mode: 0o600 });
+      }
+    } catch {
+      // Commands still run, and the watchdog still finds their processes by the tag.
+    }
+  }
+
+  private remove(name: string): void {
+    if (!this.files.delete(name) || !this.path) return;
+    try {
+      rmSync(join(this.path, name), { force: true });
+    } catch {
+      // An entry that stays names only what has already gone.
+    }
+  }
+}
+
+/** The id may come from a job's record, which anyone can write. */
+export function isEngineRunning(engineId: string, system: System): boolean {
+  const owner = ENGINE_ID.test(engineId) ? readOwner(engineId) : undefined;
+  return owner?.boot === system.bootId() && system.identify(owner.pid)?.started === owner.started;
+}
+
+export function enginesWithLedgers(): string[] {
+  const names = listFolder(runtimeDirectory()).filter((name) => name.endsWith(SUFFIX));
+  return names.map((name) => name.slice(0, -SUFFIX.length)).filter((id) => ENGINE_ID.test(id));
+}
+
+export function readOwner(engineId: string): Owner | undefined {
+  return ownerSchema.safeParse(readJson(engineId, OWNER_FILE)).data;
+}
+
+/** Passes over what is half written, or of a kind that this version does not know. */
+export function readEntries(engineId: string): Entry[] {
+  return listFolder(ledgerPath(engineId)).flatMap((name) => entrySchema.safeParse(readJson(engineId, name)).data ?? []);
+}
+
+function readJson(engineId: string, name: string): unknown {
+  try {
+    return JSON.parse(readFileSync(join(ledgerPath(engineId), name), 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+function listFolder(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch {
+    return [];
+  }
+}
