@@ -8,6 +8,7 @@ import { Connection } from './connection';
 import { registerAutoScroll } from './documents/autoScroll';
 import { registerTranscriptDocuments } from './documents/transcriptDocuments';
 import { JobList } from './jobList';
+import { type McpContext, registerMcpConfig } from './mcpConfig';
 import { registerNotifications } from './notifications';
 import { registerRunCommand } from './runCommand';
 import { registerTerminalLinks } from './terminals/links';
@@ -18,7 +19,7 @@ import { JobsView } from './view/jobsView';
 import { ShownJobs } from './view/shownJobs';
 import { registerStatusBar } from './view/statusBar';
 
-export type EditorContext = Pick<vscode.ExtensionContext, 'workspaceState'>;
+export type EditorContext = Pick<vscode.ExtensionContext, 'workspaceState'> & McpContext;
 
 /** Puts an engine in front of the editor's agents and its person. */
 export function startEditor(engine: Engine, context: EditorContext): Disposable {
@@ -38,5 +39,6 @@ export function startEditor(engine: Engine, context: EditorContext): Disposable 
   store.add(new JobsView(connection, shown));
   store.add(registerStatusBar(shown));
   store.add(registerNotifications(jobs, terminals));
+  store.add(registerMcpConfig(connection, context));
   return store;
 }

@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { messageOf } from '../common/errors';
+import type { Connection } from './connection';
+import { type Installation, launcherPath, serverEntry, writeLauncher } from './mcpLauncher';
+import { workspaceFolders } from './settings';
+import { requireFolder } from './tools/callTool';
+
+export type McpContext = Pick<vscode.ExtensionContext, 'globalStorageUri' | 'extensionPath'>;
+
+/** `agentExec.copyMcpConfig`. The server is not registered with the editor, whose agents have the tools already. */
+export function registerMcpConfig(connection: Connection, context: McpContext): vscode.Disposable {
+  const installation: Installation = {
+    storage: context.globalStorageUri.fsPath,
+    runtime: process.execPath,
+    cli: path.join(context.extensionPath, 'dist', 'cli.js'),
+    platform: process.platform,
+  };
+  refreshLauncher(installation);
+
+  return vscode.commands.registerCommand('agentExec.copyMcpConfig', async () => {
+    requireFolder();
+    writeLauncher(installation);
+    // So that the other agent starts with this window's settings.
+    await connection.engine();
+    const mcpServers = { 'agent-exec': serverEntry(installation, workspaceFolders()) };
+    const text = JSON.stringify({ mcpServers }, undefined, 2);
+    await vscode.env.clipboard.writeText(text);
+    const where = vscode.env.remoteName === undefined ? '' : ' on the machine that has this workspace';
+    void vscode.window.showInformationMessage(
+      `Copied. Paste it into the MCP configuration of another agent${where}. ` +
+        'Do not add it to VS Code, whose agents have these tools already.',
+    );
+    return text;
+  });
+}
+
+function refreshLauncher(installation: Installation): void {
+  try {
+    if (existsSync(launcherPath(installation))) writeLauncher(installation);
+  } catch (error) {
+    void vscode.window.showWarningMessage(`Agent Exec could not update its MCP launcher: ${messageOf(error)}`);
+  }
+}

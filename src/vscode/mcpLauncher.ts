@@ -1,0 +1,67 @@
+// The paths of the extension and of the editor's runtime hold version numbers. A client is given a launcher's instead.
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+
+export interface Installation {
+  /** A folder that outlasts updates. */
+  storage: string;
+  /** The editor's executable, or its server's Node. */
+  runtime: string;
+  cli: string;
+  platform: NodeJS.Platform;
+}
+
+export interface McpServerEntry {
+  command: string;
+  args: string[];
+  env?: Record<string, string>;
+}
+
+const HEADER = 'Starts Agent Exec for MCP clients. The extension rewrites this file.';
+const MOVED = 'agent-exec: the editor or the extension has moved. Open the editor once, then reconnect.';
+
+export function launcherPath({ storage, platform }: Installation): string {
+  return path.join(storage, platform === 'win32' ? 'agent-exec.cjs' : 'agent-exec.sh');
+}
+
+export function writeLauncher(installation: Installation): void {
+  const file = launcherPath(installation);
+  // A client may start, and another window may write, at this very moment.
+  const draft = `${file}.${process.pid}`;
+  mkdirSync(installation.storage, { recursive: true });
+  const script = installation.platform === 'win32' ? nodeScript(installation) : shellScript(installation);
+  writeFileSync(draft, `${script.join('\n')}\n`, { mode: 0o700 });
+  renameSync(draft, file);
+}
+
+export function serverEntry(installation: Installation, folders: string[]): McpServerEntry {
+  const args = [launcherPath(installation), 'mcp', ...folders.flatMap((folder) => ['--workspace', folder])];
+  // On Windows the editor's executable stays in place, and a batch file would read % and & in a folder's name.
+  if (installation.platform === 'win32') {
+    return { command: installation.runtime, args, env: { ELECTRON_RUN_AS_NODE: '1' } };
+  }
+  // Some clients split the command at spaces, which the launcher's path has on macOS.
+  return { command: '/bin/sh', args };
+}
+
+function shellScript({ runtime, cli }: Installation): string[] {
+  const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+  return [
+    '#!/bin/sh',
+    `# ${HEADER}`,
+    `runtime=${quote(runtime)}`,
+    `cli=${quote(cli)}`,
+    `[ -x "$runtime" ] && [ -f "$cli" ] || { echo ${quote(MOVED)} >&2; exit 1; }`,
+    'export ELECTRON_RUN_AS_NODE=1',
+    'exec "$runtime" "$cli" "$@"',
+  ];
+}
+
+function nodeScript({ cli }: Installation): string[] {
+  return [
+    `// ${HEADER}`,
+    `const cli = ${JSON.stringify(cli)};`,
+    `if (require('node:fs').existsSync(cli)) require(cli);`,
+    `else { console.error(${JSON.stringify(MOVED)}); process.exitCode = 1; }`,
+  ];
+}
