@@ -8,6 +8,7 @@ const dist = path.join(root, 'dist');
 /** Each becomes `dist/<name>.js`. */
 const entryPoints = {
   extension: 'src/extension.ts',
+  cli: 'src/mcp/cli.ts',
   engine: 'src/host/main.ts',
   watchdog: 'src/host/watchdogMain.ts',
 };

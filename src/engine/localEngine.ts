@@ -27,7 +27,6 @@ export interface LocalEngineOptions {
   /** How long a caller's unused shell is kept, instead of the usual time. */
   idleShellMs?: number;
   windowIsOpen?: () => boolean;
-  isEngineRunning?: (engineId: string) => boolean;
 }
 
 type From<Request> = Request & { caller: Caller };
@@ -41,10 +40,20 @@ export class LocalEngine implements Engine {
   readonly ledger: Ledger;
 
   constructor(private readonly options: LocalEngineOptions) {
+    this.id = options.id ?? randomBytes(6).toString('hex');
     this.ledger = new Ledger(this.id, options.system ?? linuxSystem);
   }
 
+  get isConfigured(): boolean {
+    return this.current !== undefined;
+  }
+
   async configure(configuration: Configuration): Promise<void> {
+    this.adopt(configuration);
+  }
+
+  /** It holds for the workspace, and for each caller that has no configuration of its own. */
+  adopt(configuration: Configuration): void {
     if (this.current) {
       if (JSON.stringify(configuration) === JSON.stringify(this.current.configuration)) return;
       this.current.reconfigure(configuration);

@@ -8,7 +8,7 @@ import type { Workspace } from './workspace';
 export async function runAgain(workspace: Workspace, earlier: Job): Promise<Job> {
   const { spec } = earlier;
   // Checked first, so that a job which could not be started again is not stopped for nothing.
-  resolveCwd(spec.cwd, workspace.configuration.folders);
+  resolveCwd(spec.cwd, workspace.configurationOf(spec.caller.id).folders);
   const namesake = workspace.namesake(spec.caller, spec.name);
   if (namesake && namesake !== earlier) {
     throw new Refusal(`Job ${namesake.number} is running under the same name. Stop it first, or run that one again.`);

@@ -6,7 +6,7 @@ const SYSTEM = process.platform === 'win32' ? 'windows' : process.platform === '
 const TERMINAL_ENV = `terminal.integrated.env.${SYSTEM}`;
 
 // The editor only underlines a wrong value, and hands it over all the same.
-const { shell, jobs, transcripts } = DEFAULT_SETTINGS;
+const { shell, jobs, transcripts, engine } = DEFAULT_SETTINGS;
 const variable = z.tuple([
   z.string().regex(/^[^=\0]+$/),
   z
@@ -29,6 +29,7 @@ const transcriptsSchema = z
     location: z.enum(['workspace', 'storage']).catch(transcripts.location),
   })
   .catch(transcripts);
+const engineSchema = z.object({ lingerSeconds: z.number().min(0).max(86_400) }).catch(engine);
 
 export function workspaceFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? [])
@@ -49,6 +50,7 @@ export function readConfiguration(): Configuration {
       },
       jobs: jobsSchema.parse(section.get('jobs')),
       transcripts: transcriptsSchema.parse(section.get('transcripts')),
+      engine: engineSchema.parse(section.get('engine')),
     },
   };
 }

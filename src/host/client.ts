@@ -1,0 +1,129 @@
+import { Refusal } from '../common/errors';
+import { Emitter } from '../common/events';
+import type { Disposable } from '../common/lifecycle';
+import type { Engine } from '../engine/engine';
+import type { Configuration } from '../engine/settings';
+import { buildOf, seatName } from './address';
+import { connectOrStart, type EngineClientOptions } from './launch';
+import { EngineGone, type EngineProcess, Link } from './link';
+import type { Method } from './protocol';
+
+export type { EngineClientOptions };
+
+/** The engine of a workspace, in its own process. It is started by the first call that needs it. */
+export class EngineClient implements Engine, Disposable {
+  private readonly connections = new Emitter();
+  private configuration: Configuration | undefined;
+  private build: string | undefined;
+  private seat: string | undefined;
+  private link: Link | undefined;
+  /** Connecting and configuring happen one at a time, and calls queue behind them. */
+  private turn: Promise<unknown> = Promise.resolve();
+  private starting: Promise<Link> | undefined;
+  private disposed = false;
+
+  /** It may be another engine than before, with revisions of its own. */
+  readonly onDidConnect = this.connections.event;
+
+  readonly exec = this.forward('exec');
+  readonly wait = this.forward('wait');
+  readonly input = this.forward('input');
+  readonly stop = this.forward('stop');
+  readonly list = this.forward('list');
+  readonly read = this.forward('read');
+  readonly watchJobs = this.forward('watchJobs');
+  readonly watchTerminal = this.forward('watchTerminal');
+  readonly watchText = this.forward('watchText');
+  readonly details = this.forward('details');
+  readonly type = this.forward('type');
+  readonly resize = this.forward('resize');
+  readonly stopForPerson = this.forward('stopForPerson');
+  readonly attend = this.forward('attend');
+  readonly runAgain = this.forward('runAgain');
+  readonly clearEnded = this.forward('clearEnded');
+  readonly callers = this.forward('callers');
+  readonly resetShell = this.forward('resetShell');
+
+  constructor(private readonly options: EngineClientOptions) {}
+
+  /** Undefined unless connected. */
+  get engineProcess(): EngineProcess | undefined {
+    return this.openLink?.engine;
+  }
+
+  /**
+   * Of an MCP client's, only the first folder, the environment and the limits count.
+   * Starts no engine. Another first folder means another engine, and the earlier one is left to linger.
+   */
+  configure(configuration: Configuration): Promise<void> {
+    return this.inTurn(async () => {
+      const [first] = configuration.folders;
+      const seat =
+        first === undefined ? undefined : seatName(first, (this.build ??= buildOf(this.options.engineScript)));
+      if (seat !== this.seat) this.link?.close();
+      this.seat = seat;
+      this.configuration = configuration;
+      await this.openLink?.configure(configuration).catch(unlessGone);
+    });
+  }
+
+  /** Connects if the engine is running already, and says whether it is. */
+  join(): Promise<boolean> {
+    return this.inTurn(async () => {
+      if (this.openLink || !this.seat || this.disposed) return this.openLink !== undefined;
+      const link = await Link.open(this.seat, this.options.kind);
+      if (link) await this.adopt(link).catch(unlessGone);
+      return this.openLink !== undefined;
+    });
+  }
+
+  /** Its jobs go on, for the linger time at least. */
+  dispose(): void {
+    this.disposed = true;
+    this.link?.close();
+    this.connections.dispose();
+  }
+
+  private get openLink(): Link | undefined {
+    return this.link?.isOpen ? this.link : undefined;
+  }
+
+  private forward<Name extends Method>(method: Name): Engine[Name] {
+    const call = async (request: object, signal?: AbortSignal): Promise<unknown> => {
+      // Shared, so that calls which arrive together also fail together.
+      this.starting ??= this.inTurn(() => this.connect()).finally(() => (this.starting = undefined));
+      return (await this.starting).call(method, request, signal);
+    };
+    return call as Engine[Name];
+  }
+
+  private async connect(): Promise<Link> {
+    if (this.disposed) throw new Refusal('Agent Exec is shutting down. Nothing was run.');
+    if (!this.seat) throw new Refusal('No folder is open, and commands run only inside one.');
+    return this.openLink ?? this.adopt(await connectOrStart(this.seat, this.options));
+  }
+
+  private async adopt(link: Link): Promise<Link> {
+    try {
+      if (this.configuration) await link.configure(this.configuration);
+      if (this.disposed) throw new Refusal('Agent Exec is shutting down. Nothing was run.');
+    } catch (error) {
+      link.close();
+      throw error;
+    }
+    this.link = link;
+    this.connections.fire();
+    return link;
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.turn.then(work);
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** The next engine is given the configuration anyway. */
+function unlessGone(error: unknown): void {
+  if (!(error instanceof EngineGone)) throw error;
+}

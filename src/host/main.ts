@@ -1,0 +1,53 @@
+// The engine's process: `engine.js SEAT [STATE_ROOT]`, started by a client.
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { LocalEngine } from '../engine/localEngine';
+import { privateFolder, secretFile } from './address';
+import { Clients } from './clients';
+import { leaveSeat, takeSeat } from './seat';
+import { serve } from './serve';
+
+/** Several times what ending every job takes. A process that cannot be killed must not keep the engine alive. */
+const CLOSING_LIMIT_MS = 15_000;
+
+async function main(seat: string, stateRoot: string | undefined): Promise<void> {
+  const id = randomBytes(6).toString('hex');
+  const folder = privateFolder(id);
+  const secrets = [randomBytes(16).toString('hex'), randomBytes(16).toString('hex')] as const;
+  mkdirSync(folder, { mode: 0o700 });
+  process.once('exit', () => {
+    leaveSeat(seat, id);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+  });
+  writeFileSync(secretFile(id), secrets.join('\n'), { mode: 0o600 });
+
+  const engine: LocalEngine = new LocalEngine({ id, stateRoot, windowIsOpen: () => clients.includeEditor });
+  const clients = new Clients(engine, stateRoot, close);
+  const server = createServer((socket) => serve(socket, { engine, clients, secrets }));
+
+  let closing = false;
+  function close(): void {
+    if (closing) return;
+    closing = true;
+    setTimeout(() => process.exit(1), CLOSING_LIMIT_MS);
+    // First, so that whoever comes now starts a new engine.
+    clients.turnAway();
+    server.close();
+    leaveSeat(seat, id);
+    // The answers to calls that were waiting on the jobs go out before the exit.
+    void engine.dispose().finally(() => setImmediate(() => process.exit(0)));
+  }
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, close);
+
+  if (!(await takeSeat(seat, id, server))) process.exit(0);
+  // A connection that could not be accepted is its client's to try again.
+  server.on('error', () => undefined);
+}
+
+const [seat, stateRoot] = process.argv.slice(2);
+if (seat === undefined) {
+  console.error('This is the engine of Agent Exec. The editor or `agent-exec mcp` starts it when it is needed.');
+  process.exit(2);
+}
+void main(seat, stateRoot);
