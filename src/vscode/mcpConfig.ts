@@ -4,7 +4,6 @@ import * as vscode from 'vscode';
 import { messageOf } from '../common/errors';
 import type { Connection } from './connection';
 import { type Installation, launcherPath, serverEntry, writeLauncher } from './mcpLauncher';
-import { workspaceFolders } from './settings';
 import { requireFolder } from './tools/callTool';
 
 export type McpContext = Pick<vscode.ExtensionContext, 'globalStorageUri' | 'extensionPath'>;
@@ -20,11 +19,11 @@ export function registerMcpConfig(connection: Connection, context: McpContext): 
   refreshLauncher(installation);
 
   return vscode.commands.registerCommand('agentExec.copyMcpConfig', async () => {
-    requireFolder();
+    const folder = requireFolder();
     writeLauncher(installation);
-    // So that the other agent starts with this window's settings.
-    await connection.engine();
-    const mcpServers = { 'agent-exec': serverEntry(installation, workspaceFolders()) };
+    // Any call starts the engine, which keeps this window's settings for the other agent.
+    await (await connection.engine()).callers({});
+    const mcpServers = { 'agent-exec': serverEntry(installation, folder) };
     const text = JSON.stringify({ mcpServers }, undefined, 2);
     await vscode.env.clipboard.writeText(text);
     const where = vscode.env.remoteName === undefined ? '' : ' on the machine that has this workspace';

@@ -34,8 +34,8 @@ export function writeLauncher(installation: Installation): void {
   renameSync(draft, file);
 }
 
-export function serverEntry(installation: Installation, folders: string[]): McpServerEntry {
-  const args = [launcherPath(installation), 'mcp', ...folders.flatMap((folder) => ['--workspace', folder])];
+export function serverEntry(installation: Installation, folder: string): McpServerEntry {
+  const args = [launcherPath(installation), 'mcp', '--workspace', folder];
   // On Windows the editor's executable stays in place, and a batch file would read % and & in a folder's name.
   if (installation.platform === 'win32') {
     return { command: installation.runtime, args, env: { ELECTRON_RUN_AS_NODE: '1' } };

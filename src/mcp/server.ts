@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+// The SDK's higher-level server would check arguments itself, strictly and in its own words.
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import {
+  type CallToolRequest,
+  CallToolRequestSchema,
+  type Implementation,
+  ListToolsRequestSchema,
+  type Tool as McpTool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { displayName, name, version } from '../../package.json';
+import { messageOf, Refusal } from '../common/errors';
+import { oneLine } from '../common/format';
+import { onAbort } from '../common/lifecycle';
+import type { Engine } from '../engine/engine';
+import { tools } from '../tools';
+import { show } from '../tools/arguments';
+import type { Tool } from '../tools/tool';
+import { reportProgress } from './progress';
+
+/** About what the sidebar shows of a group's name. */
+const LABEL_CHARS = 40;
+
+export interface ServerOptions {
+  folders: string[];
+  engine: Engine;
+  /** Fires before the connection closes. */
+  closing: AbortSignal;
+}
+
+/** The tools for one connection, which is one caller. */
+export function createServer({ folders, engine, closing }: ServerOptions): Server {
+  const server = new Server(
+    { name, title: displayName, version },
+    { capabilities: { tools: {} }, instructions: instructions(folders) },
+  );
+  const id = `mcp:${randomUUID()}`;
+
+  async function call(params: CallToolRequest['params'], signal: AbortSignal): Promise<string> {
+    const tool = findTool(params.name);
+    const request = tool.parse(params.arguments);
+    const caller = { id, label: labelOf(server.getClientVersion()) };
+    signal.throwIfAborted();
+    return tool.run(request, { engine, caller, signal });
+  }
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    const cancellation = new AbortController();
+    // The SDK also aborts every call when the connection closes, which must leave commands running.
+    const forwarding = onAbort(signal, () => {
+      if (!closing.aborted) cancellation.abort();
+    });
+    const token = params._meta?.progressToken;
+    const progress = token === undefined ? undefined : reportProgress(token, sendNotification);
+    try {
+      return { content: [{ type: 'text', text: await call(params, cancellation.signal) }] };
+    } catch (error) {
+      return { content: [{ type: 'text', text: messageOf(error) }], isError: true };
+    } finally {
+      forwarding.dispose();
+      progress?.dispose();
+    }
+  });
+  return server;
+}
+
+function instructions(folders: string[]): string {
+  return [
+    `Run shell commands with exec, in the workspace ${folders.join(', ')}.`,
+    'A slow command or a server goes on as a job: wait for it with exec_wait, never with sleep.',
+    'If your calls time out, which cancels the command, use a shorter wait_ms and then exec_wait.',
+    'Your jobs end soon after this connection closes.',
+  ].join(' ');
+}
+
+function describe({ name, title, description, inputSchema, readOnly }: Tool): McpTool {
+  return { name, title, description, inputSchema, annotations: { title, readOnlyHint: readOnly } };
+}
+
+function findTool(wanted: string): Tool {
+  const tool = tools.find(({ name }) => name === wanted);
+  if (tool) return tool;
+  throw new Refusal(`Unknown tool ${show(wanted)}. The tools are ${tools.map(({ name }) => name).join(', ')}.`);
+}
+
+function labelOf(client: Implementation | undefined): string {
+  return `${oneLine(client?.title || client?.name || '', LABEL_CHARS) || 'Agent'} (MCP)`;
+}

@@ -1,0 +1,43 @@
+import path from 'node:path';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { oneLine } from '../common/format';
+import type { Configuration } from '../engine/settings';
+import { EngineClient } from '../host/client';
+import { createServer } from './server';
+
+/** Holds the longest command and a large stdin, however they are escaped, and bounds a line that never ends. */
+const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+
+/** Enough to recognise a message that the SDK could not read, whose full complaint runs to pages. */
+const LOGGED_CHARS = 300;
+
+/** Serves one connection, until the client closes it or a signal comes. */
+export async function serveOverStdio(configuration: Configuration): Promise<void> {
+  const engine = new EngineClient({ engineScript: path.join(__dirname, 'engine.js'), kind: 'mcp' });
+  await engine.configure(configuration);
+  const closing = new AbortController();
+  const server = createServer({ folders: configuration.folders, engine, closing: closing.signal });
+  server.onerror = (error) => console.error(`agent-exec: ${oneLine(error.message, LOGGED_CHARS)}`);
+
+  // The SDK keeps these two handlers, and calls them before its own.
+  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  transport.onclose = () => closing.abort();
+  transport.onmessage = dropNullArguments;
+
+  const closed = new Promise<void>((resolve) => (server.onclose = resolve));
+  const close = (): void => void server.close();
+  process.stdin.on('end', close).on('error', close);
+  process.stdout.on('error', close);
+  process.stderr.on('error', () => undefined);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, close);
+
+  await server.connect(transport);
+  await closed;
+  engine.dispose();
+}
+
+/** Some clients send null for a call without arguments, which the SDK would turn away. */
+function dropNullArguments(message: JSONRPCMessage): void {
+  if ('params' in message && message.params?.arguments === null) delete message.params.arguments;
+}
