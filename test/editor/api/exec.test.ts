@@ -164,7 +164,9 @@ describe('the person', () => {
   it('closes a terminal without ending its job, gives the job one of its own, and stops it', async () => {
     const { job } = await exec('sleep 600', { wait_ms: 0 });
     const state = async () => parseResult(await editor.invokeTool('exec_read', { job }));
-    await waitUntil('both terminals', async () => (await terminalNames()).length === 2);
+    for (const name of ['Agent (Agent Exec)', 'You (Agent Exec)']) {
+      await waitUntil(name, async () => (await terminalNames()).includes(name));
+    }
     await editor.evaluate((api) => api.window.terminals.forEach((terminal) => terminal.dispose()));
     await waitUntil('them to close', async () => !(await terminalNames()).includes('You (Agent Exec)'));
 

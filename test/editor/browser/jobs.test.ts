@@ -144,9 +144,12 @@ it('warns of an unattended job, and keeps it running when asked', async () => {
   const { job, since } = forgotten;
   // The warning is the last fifth of the limit, so it is due now, and lasts longer on a slower machine.
   await editor.updateSetting('agentExec.jobs.unattendedMinutes', ((Date.now() - since) * 1.25) / 60_000);
-  await toast(`Job ${job} (sleep 601) is unattended`).getByRole('button', { name: 'Keep running' }).click();
-  await spoken(job).toMatch(/running, \w+, kept/);
+  const keep = toast(`Job ${job} (sleep 601) is unattended`).getByRole('button', { name: 'Keep running' });
+  await keep.waitFor({ state: 'attached' });
+  // So that the press is not a race with the limit.
   await editor.updateSetting('agentExec.jobs.unattendedMinutes', 0);
+  await keep.click();
+  await spoken(job).toMatch(/running, \w+, kept/);
   await editor.executeCommand('agentExec.endWhenUnattended', job);
   await spoken(job).not.toContain('kept');
 });
