@@ -2,11 +2,13 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import path from 'node:path';
 import { LocalEngine } from '../engine/localEngine';
 import { privateFolder, secretFile } from './address';
 import { Clients } from './clients';
 import { leaveSeat, takeSeat } from './seat';
 import { serve } from './serve';
+import { startWatchdog } from './watchdog';
 
 /** Several times what ending every job takes. A process that cannot be killed must not keep the engine alive. */
 const CLOSING_LIMIT_MS = 15_000;
@@ -41,6 +43,7 @@ async function main(seat: string, stateRoot: string | undefined): Promise<void> 
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, close);
 
   if (!(await takeSeat(seat, id, server))) process.exit(0);
+  startWatchdog(engine.ledger, seat, path.join(__dirname, 'watchdog.js'));
   // A connection that could not be accepted is its client's to try again.
   server.on('error', () => undefined);
 }

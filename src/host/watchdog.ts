@@ -3,7 +3,7 @@ import { openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { spawnDetached } from '../process/detached';
 import type { Ledger } from '../process/ledger';
-import { identityOf, sweep } from './watchdogSweep';
+import { sweep } from './watchdogSweep';
 
 /**
  * Nothing is ever written to its input, which ends when the engine does. Only then is Node started,
@@ -14,15 +14,14 @@ const WAIT_THEN_RUN = `trap '' HUP INT TERM; read -r _; exec "$@" <&3 3<&-`;
 const RESTART_MS = 1000;
 
 /** `script` is the path of dist/watchdog.js. It also clears up after engines that died with their watchdogs. */
-export function startWatchdog(ledger: Ledger, script: string): void {
-  keepWaiting(ledger, openSync(script, 'r'));
+export function startWatchdog(ledger: Ledger, seat: string, script: string): void {
+  ledger.add({ kind: 'seat', name: seat });
   setImmediate(() => void sweep(ledger.system).catch(() => undefined));
-}
-
-/** Has the file that is now at this path removed if the engine dies, but not one that has taken its place. */
-export function removeOnDeath(ledger: Ledger, path: string): void {
-  const identity = identityOf(path);
-  if (identity) ledger.add({ kind: 'file', path, identity });
+  try {
+    keepWaiting(ledger, openSync(script, 'r'));
+  } catch {
+    // An update has deleted it just now. Commands still run, and after a crash the next engine clears up.
+  }
 }
 
 function keepWaiting(ledger: Ledger, script: number, notBefore = 0): void {

@@ -1,29 +1,22 @@
 // Clears up after dead engines. All that it acts on comes from the user's private runtime folder.
-import { lstatSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { execa } from 'execa';
 import { endProcesses } from '../process/endProcesses';
 import { enginesWithLedgers, type Entry, isEngineRunning, ledgerPath } from '../process/ledger';
 import { privateDirectoryOf, readEntries, readOwner } from '../process/ledger';
 import { type ProcessId, signalProcesses, type System, TAG_PREFIX } from '../process/system';
+import { leaveSeat } from './seat';
 
 /** Time for a server to close its files, without keeping its port from the job that replaces it. */
 const GRACE_MS = 2000;
 /** Room for a slow container engine, without leaving the watchdog behind for one that hangs. */
 const PROGRAM_MS = 30_000;
 
-/** Tells a file from a later one of the same name, which may well be given the same inode. */
-export function identityOf(path: string): string | undefined {
-  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
-  return stats && `${stats.dev}:${stats.ino}:${stats.mtimeNs}`;
-}
-
 /** The ledger goes last, so that a clear-up which is cut short is taken up again by the next engine. */
 export async function clearUpAfter(engineId: string, system: System, when: 'justDied' | 'later'): Promise<void> {
   const entries = readEntries(engineId);
   const justDied = when === 'justDied';
-  for (const entry of entries) {
-    if (entry.kind === 'file' && identityOf(entry.path) === entry.identity) rmSync(entry.path, { force: true });
-  }
+  for (const entry of entries) if (entry.kind === 'seat') leaveSeat(entry.name, engineId);
   // Pids and start times begin again with the machine.
   if (justDied || readOwner(engineId)?.boot === system.bootId()) await endRemains(engineId, entries, system, justDied);
   await Promise.all(entries.flatMap((entry) => (entry.kind === 'program' ? [run(entry.argv, entry.env)] : [])));

@@ -14,7 +14,7 @@ const entrySchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('terminal'), leader: processId, device: z.string() }),
   z.object({ kind: z.literal('processes'), processes: z.array(processId) }),
   z.object({ kind: z.literal('watchdog'), process: processId }),
-  z.object({ kind: z.literal('file'), path: z.string(), identity: z.string() }),
+  z.object({ kind: z.literal('seat'), name: z.string().regex(/^[\w-]+$/) }),
   z.object({ kind: z.literal('program'), argv: z.array(z.string()).min(1), env: z.record(z.string(), z.string()) }),
 ]);
 

@@ -9,7 +9,7 @@ import { EngineClient } from '../../src/host/client';
 import { callerOn, scratchFolders, settingsWith, type SomeSettings } from './engine';
 
 const checkout = path.resolve(import.meta.dirname, '../..');
-const entryPoints = { engine: 'src/host/main.ts' };
+const entryPoints = { engine: 'src/host/main.ts', watchdog: 'src/host/watchdogMain.ts' };
 let bundled: Promise<string> | undefined;
 
 /** The engine's bundle. Its folder is named by its content, so test files share one and never see it half written. */
