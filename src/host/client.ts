@@ -52,7 +52,7 @@ export class EngineClient implements Engine, Disposable {
   }
 
   /**
-   * Of an MCP client's, only the first folder, the environment and the limits count.
+   * An MCP client's settings count only where no editor ever gave any, and of its folders only the first.
    * Starts no engine. Another first folder means another engine, and the earlier one is left to linger.
    */
   configure(configuration: Configuration): Promise<void> {

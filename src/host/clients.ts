@@ -97,10 +97,11 @@ export class Clients {
     const current = this.stored?.read();
     if (!current || current === this.followed) return;
     this.followed = current;
-    const { settings } = current;
     for (const client of new Set([...this.connected, ...this.owners.values()])) {
       if (client.kind !== 'mcp' || !client.given) continue;
       const { environment, limits } = client.given;
+      // Where no editor ever gave any, the client's own stand in.
+      const { settings } = current.folders.length > 0 ? current : client.given;
       const folders = [...client.given.folders.slice(0, 1), ...current.folders.slice(1)];
       if (!this.includeEditor || !this.engine.isConfigured) this.engine.adopt({ folders, environment, settings });
       this.apply(client, { folders, environment, settings: tighten(settings, limits) });

@@ -3,8 +3,10 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test, type TestContext, vi } from 'vitest';
 import { version } from '../../package.json';
+import { EngineClient } from '../../src/host/client';
 import { tools } from '../../src/tools';
 import { serverEntry, writeLauncher } from '../../src/vscode/mcpLauncher';
+import { settingsWith } from '../support/engine';
 import { buildCli, connectMcp, mcpScratch } from '../support/mcp';
 import { isRunning, SOON, untilFile } from '../support/processes';
 
@@ -99,6 +101,31 @@ describe.concurrent('agent-exec mcp', () => {
     const { exec } = await connect(context, { flags: ['--max-jobs', '1'] });
     await exec('sleep 600', { wait_ms: 0 });
     await expect(exec('sleep 601', { background: true })).rejects.toThrow('sleep 600');
+  });
+
+  test('with no editor, a flag can also go above the default', async (context) => {
+    const { exec, call } = await connect(context, { flags: ['--max-jobs', '65'] });
+    await Promise.all(Array.from({ length: 64 }, () => exec('sleep 600', { wait_ms: 0 })));
+    await exec('sleep 600', { background: true, wait_ms: 0 });
+    expect(await call('exec_list', {})).toMatch(/^\[65 jobs\]/);
+  });
+
+  test('follows the settings that an editor gave, which a flag cannot loosen', async (context) => {
+    const workspace = scratch.folder('workspace');
+    const settings = settingsWith({
+      jobs: { max: 1 },
+      shell: { env: { FROM: 'editor' } },
+      engine: { lingerSeconds: 0 },
+    });
+    const engineScript = path.join(path.dirname(cli), 'engine.js');
+    const editor = new EngineClient({ engineScript, kind: 'editor', stateRoot: scratch.folder('state') });
+    context.onTestFinished(() => editor.dispose());
+    await editor.configure({ folders: [workspace], environment: {}, settings });
+    await editor.callers({});
+    const { exec } = await connect(context, { workspace, flags: ['--max-jobs', '9'] });
+    expect((await exec('echo $FROM; sleep 600', { until: '.' })).output).toBe('editor');
+    await expect(exec('sleep 601', { background: true })).rejects.toThrow('sleep 600');
+    expect(await editor.callers({})).toMatchObject([{ label: 'test-client (MCP)' }]);
   });
 
   test('writes only protocol on stdout, survives a line that is none, and exits with its stdin', async () => {
