@@ -1,17 +1,19 @@
-import { LocalEngine } from './engine/localEngine';
+import path from 'node:path';
+import { EngineClient } from './host/client';
 import { type EditorContext, startEditor } from './vscode/editor';
 
-let shutDown: (() => Promise<void>) | undefined;
+let shutDown: (() => void) | undefined;
 
 export function activate(context: EditorContext): void {
-  const engine = new LocalEngine({});
+  const engine = new EngineClient({ engineScript: path.join(__dirname, 'engine.js'), kind: 'editor' });
   const editor = startEditor(engine, context);
-  shutDown = async () => {
+  shutDown = () => {
+    // First, so that calls in flight count as left behind, which keeps their commands running.
+    engine.dispose();
     editor.dispose();
-    await engine.dispose();
   };
 }
 
-export async function deactivate(): Promise<void> {
-  await shutDown?.();
+export function deactivate(): void {
+  shutDown?.();
 }

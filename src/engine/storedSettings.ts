@@ -1,7 +1,8 @@
 import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../common/errors';
-import { stateDirectory } from '../transcript/store/jobStore';
+import { hasStateDirectory, stateDirectory } from '../transcript/store/stateDirectory';
 import { type Configuration, DEFAULT_SETTINGS } from './settings';
 
 export type EditorSettings = Pick<Configuration, 'folders' | 'settings'>;
@@ -53,6 +54,15 @@ export class StoredSettings {
         'Update Agent Exec, open the workspace in the editor, or delete that file to use the defaults.',
     );
   }
+}
+
+/** For an editor whose engine is not running. A workspace that the defaults would serve is left without a trace. */
+export function storeWithoutEngine({ folders, settings }: EditorSettings, stateRoot?: string): void {
+  const [first] = folders;
+  if (first === undefined) return;
+  const isDefault = folders.length === 1 && isDeepStrictEqual(settings, DEFAULT_SETTINGS);
+  if (!isDefault || hasStateDirectory(first, stateRoot))
+    new StoredSettings(first, stateRoot).write({ folders, settings });
 }
 
 /** A setting that an older version did not store takes its default. One of the wrong type throws. */

@@ -20,6 +20,8 @@ export async function watchJobs(registry: Registry, revision: number, signal?: A
 export async function watchTerminal(job: Job, position: number, signal?: AbortSignal): Promise<TerminalOutput> {
   const { raw, transcript } = job;
   if (!raw) {
+    // The reader has the output already, from an engine that has since died.
+    if (job.restored && position > 0) return { data: '', skipped: 0, position, ended: true };
     const skipped = Math.max(0, transcript.bytes - REPLAYED_BYTES);
     const { text, tail } = transcript.page(skipped, REPLAYED_BYTES);
     return { data: (text + tail).replaceAll('\n', '\r\n'), skipped, position, ended: true };

@@ -1,10 +1,11 @@
 // How engines are found. A workspace and build have one folder, the seat, whose only entry names their engine.
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import path from 'node:path';
 import { version } from '../../package.json';
 import { codeOf, Refusal } from '../common/errors';
+import { withLinksResolved } from '../common/paths';
 import { runtimeDirectory } from '../process/runtimeDirectory';
 
 /** With these, a socket's path stays under 80 bytes. macOS allows 103. */
@@ -24,7 +25,7 @@ export function buildOf(engineScript: string): string {
 
 /** Every spelling of a folder gives the same name, even once the folder is gone. */
 export function seatName(firstFolder: string, build: string): string {
-  return `${digest(resolved(path.resolve(firstFolder))).slice(0, WORKSPACE_DIGITS)}-${build}`;
+  return `${digest(withLinksResolved(path.resolve(firstFolder))).slice(0, WORKSPACE_DIGITS)}-${build}`;
 }
 
 export function seatPath(seat: string): string {
@@ -61,13 +62,4 @@ export function dial(address: string): Promise<Socket | 'dead' | 'busy'> {
     const socket = connect(address, () => resolve(socket));
     socket.once('error', (error) => resolve(codeOf(error) === 'EAGAIN' ? 'busy' : 'dead'));
   });
-}
-
-function resolved(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(resolved(parent), path.basename(file));
-  }
 }

@@ -3,6 +3,7 @@ import { Emitter } from '../common/events';
 import type { Disposable } from '../common/lifecycle';
 import type { Engine } from '../engine/engine';
 import type { Configuration } from '../engine/settings';
+import { storeWithoutEngine } from '../engine/storedSettings';
 import { buildOf, seatName } from './address';
 import { connectOrStart, type EngineClientOptions } from './launch';
 import { EngineGone, type EngineProcess, Link } from './link';
@@ -32,8 +33,8 @@ export class EngineClient implements Engine, Disposable {
   readonly list = this.forward('list');
   readonly read = this.forward('read');
   readonly watchJobs = this.forward('watchJobs');
-  readonly watchTerminal = this.forward('watchTerminal');
-  readonly watchText = this.forward('watchText');
+  readonly watchTerminal = this.forwardWatch('watchTerminal');
+  readonly watchText = this.forwardWatch('watchText');
   readonly details = this.forward('details');
   readonly type = this.forward('type');
   readonly resize = this.forward('resize');
@@ -63,7 +64,8 @@ export class EngineClient implements Engine, Disposable {
       if (seat !== this.seat) this.link?.close();
       this.seat = seat;
       this.configuration = configuration;
-      await this.openLink?.configure(configuration).catch(unlessGone);
+      if (this.openLink) await this.openLink.configure(configuration).catch(unlessGone);
+      else if (this.options.kind === 'editor') storeWithoutEngine(configuration, this.options.stateRoot);
     });
   }
 
@@ -95,6 +97,19 @@ export class EngineClient implements Engine, Disposable {
       return (await this.starting).call(method, request, signal);
     };
     return call as Engine[Name];
+  }
+
+  /** A watch changes nothing, so it is put once more to the next engine, which says how the job ended. */
+  private forwardWatch<Name extends 'watchTerminal' | 'watchText'>(method: Name): Engine[Name] {
+    const ask = this.forward(method) as (request: object, signal?: AbortSignal) => Promise<unknown>;
+    const watch = (request: object, signal?: AbortSignal): Promise<unknown> => {
+      const { seat } = this;
+      return ask(request, signal).catch((error: unknown) => {
+        if (!(error instanceof EngineGone) || signal?.aborted || seat !== this.seat) throw error;
+        return ask(request, signal);
+      });
+    };
+    return watch as Engine[Name];
   }
 
   private async connect(): Promise<Link> {

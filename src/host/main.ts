@@ -1,6 +1,6 @@
 // The engine's process: `engine.js SEAT [STATE_ROOT]`, started by a client.
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import path from 'node:path';
 import { LocalEngine } from '../engine/localEngine';
@@ -22,7 +22,12 @@ async function main(seat: string, stateRoot: string | undefined): Promise<void> 
     leaveSeat(seat, id);
     rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
   });
-  writeFileSync(secretFile(id), secrets.join('\n'), { mode: 0o600 });
+  const publishSecrets = (): void => {
+    if (existsSync(secretFile(id))) return;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(secretFile(id), secrets.join('\n'), { mode: 0o600 });
+  };
+  publishSecrets();
 
   const engine: LocalEngine = new LocalEngine({ id, stateRoot, windowIsOpen: () => clients.includeEditor });
   const clients = new Clients(engine, stateRoot, close);
@@ -46,6 +51,10 @@ async function main(seat: string, stateRoot: string | undefined): Promise<void> 
   startWatchdog(engine.ledger, seat, path.join(__dirname, 'watchdog.js'));
   // A connection that could not be accepted is its client's to try again.
   server.on('error', () => undefined);
+  // Cleaners of temporary files spare a live socket, but not an old file beside it.
+  server.on('connection', () => void Promise.resolve().then(publishSecrets));
+  // A fault in one piece of background work is no reason to lose every job.
+  process.on('unhandledRejection', (reason) => console.error(reason));
 }
 
 const [seat, stateRoot] = process.argv.slice(2);

@@ -1,13 +1,32 @@
+import type { Event } from '../common/events';
 import type { Disposable } from '../common/lifecycle';
 import type { Engine } from '../engine/engine';
-import { onDidChangeConfiguration, readConfiguration } from './settings';
+import { hasStoredJobs } from '../engine/storedJobs';
+import type { EngineClient } from '../host/client';
+import { onDidChangeConfiguration, readConfiguration, workspaceFolders } from './settings';
 
 /** Hands out the engine only once it has the current settings and folders. */
 export class Connection implements Disposable {
   private configured: Promise<void> | undefined;
   private readonly subscription = onDidChangeConfiguration(() => void this.configure());
 
-  constructor(private readonly unconfigured: Engine) {}
+  readonly onDidConnect: Event<void>;
+
+  constructor(private readonly unconfigured: EngineClient) {
+    this.onDidConnect = unconfigured.onDidConnect;
+  }
+
+  /** The engine if it runs already, for those who would not start one. */
+  async runningEngine(): Promise<Engine | undefined> {
+    const engine = await this.engine();
+    return (await this.unconfigured.join()) ? engine : undefined;
+  }
+
+  /** Whether a new engine would have jobs to list. */
+  hasHistory(): boolean {
+    const [folder] = workspaceFolders();
+    return folder !== undefined && hasStoredJobs(folder);
+  }
 
   async engine(): Promise<Engine> {
     await (this.configured ?? this.configure());

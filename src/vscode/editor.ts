@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { type Disposable, DisposableStore } from '../common/lifecycle';
-import type { Engine } from '../engine/engine';
+import type { EngineClient } from '../host/client';
 import { registerJobCommands } from './actions/jobCommands';
 import { registerViewCommands } from './actions/viewCommands';
 import { Channels } from './channels/channels';
@@ -22,7 +22,7 @@ import { registerStatusBar } from './view/statusBar';
 export type EditorContext = Pick<vscode.ExtensionContext, 'workspaceState'> & McpContext;
 
 /** Puts an engine in front of the editor's agents and its person. */
-export function startEditor(engine: Engine, context: EditorContext): Disposable {
+export function startEditor(engine: EngineClient, context: EditorContext): Disposable {
   const store = new DisposableStore();
   const connection = store.add(new Connection(engine));
   const jobs = store.add(new JobList(connection));

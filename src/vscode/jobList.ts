@@ -1,14 +1,18 @@
 import { Emitter, when } from '../common/events';
-import type { Disposable } from '../common/lifecycle';
+import { isLive } from '../common/jobState';
+import { type Disposable, onAbort } from '../common/lifecycle';
 import type { JobChanges, JobSummary } from '../engine/results';
 import type { Connection } from './connection';
+import { workspaceFolders } from './settings';
 import { pause } from './waiting';
 
 /** Too short to notice, yet a burst of commands costs 20 updates a second at most. */
 const POLL_PAUSE_MS = 50;
 
-/** Soon enough to find an engine that has come back, without spinning on one that has not. */
-const RETRY_PAUSE_MS = 1000;
+/** Soon enough to find an engine that another client has started. A look is one listing of a folder. */
+const LOOK_PAUSE_MS = 1000;
+
+const NOTHING: JobChanges = { revision: 0, changed: [], numbers: [] };
 
 export interface JobListChange {
   /** Oldest first. */
@@ -24,11 +28,17 @@ export class JobList implements Disposable {
   private readonly jobs = new Map<number, JobSummary>();
   private readonly changes = new Emitter<JobListChange>();
   private readonly lifetime = new AbortController();
+  private readonly subscription: Disposable;
   private hasAnswer = false;
+  private revision = 0;
+  private folder: string | undefined;
+  private needsEngine = false;
 
   readonly onDidChange = this.changes.event;
 
   constructor(private readonly connection: Connection) {
+    // It may be another engine, with revisions of its own.
+    this.subscription = connection.onDidConnect(() => (this.revision = 0));
     void this.follow(this.lifetime.signal);
   }
 
@@ -48,22 +58,49 @@ export class JobList implements Disposable {
 
   dispose(): void {
     this.lifetime.abort();
+    this.subscription.dispose();
     this.changes.dispose();
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
-    let revision = 0;
     while (!signal.aborted) {
-      const answer = await this.connection
-        .engine()
-        .then((engine) => engine.watchJobs({ revision }, signal))
-        .catch(() => undefined);
-      // After a failure it may be another engine that answers, with revisions of its own.
-      revision = answer?.revision ?? 0;
-      this.hasAnswer = true;
-      this.changes.fire(answer ? this.merge(answer) : { added: [], updated: [], previous: new Map(), removed: [] });
-      await pause(answer ? POLL_PAUSE_MS : RETRY_PAUSE_MS, signal);
+      const answer = await this.ask(signal).catch(() => undefined);
+      if (answer || !this.hasAnswer) {
+        this.hasAnswer = true;
+        this.changes.fire(this.merge(answer ?? NOTHING));
+      }
+      if (answer) {
+        this.revision = answer.revision;
+        // Should this engine die, they would seem to run on until another has said that they are lost.
+        this.needsEngine = [...this.jobs.values()].some((job) => isLive(job.state));
+        await pause(POLL_PAUSE_MS, signal);
+      } else if (!this.needsEngine) await this.untilNextLook(signal);
     }
+  }
+
+  /** Starts an engine only to hear of jobs, and then once, so that one which keeps failing is left alone. */
+  private async ask(signal: AbortSignal): Promise<JobChanges | undefined> {
+    const folder = workspaceFolders()[0];
+    if (folder !== this.folder) {
+      this.folder = folder;
+      // Another folder has its own jobs, under the same numbers.
+      if (this.jobs.size > 0) this.changes.fire(this.merge(NOTHING));
+      this.needsEngine = this.connection.hasHistory();
+    }
+    const { needsEngine } = this;
+    this.needsEngine = false;
+    const running = await this.connection.runningEngine();
+    if (running) this.needsEngine = needsEngine && this.revision !== 0;
+    else if (needsEngine) this.revision = 0;
+    else return undefined;
+    return (running ?? (await this.connection.engine())).watchJobs({ revision: this.revision }, signal);
+  }
+
+  private async untilNextLook(signal: AbortSignal): Promise<void> {
+    const look = new AbortController();
+    const subscriptions = [this.connection.onDidConnect(() => look.abort()), onAbort(signal, () => look.abort())];
+    await pause(LOOK_PAUSE_MS, look.signal);
+    for (const subscription of subscriptions) subscription.dispose();
   }
 
   private merge({ changed, numbers }: JobChanges): JobListChange {

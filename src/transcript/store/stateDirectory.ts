@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, mkdirSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { withLinksResolved } from '../../common/paths';
 import { ensureDirectory } from './directories';
 
 /** Enough that two workspaces never collide, and short enough for a socket's path beneath it. */
@@ -9,13 +10,8 @@ const NAME_LENGTH = 16;
 
 /** A directory for one workspace that only the user can read. It is outside the workspace wherever that can be. */
 export function stateDirectory(firstFolder: string, stateRoot?: string): string {
-  const workspace = resolved(firstFolder);
-  const name = createHash('sha256').update(workspace).digest('hex').slice(0, NAME_LENGTH);
-  const temporaryRoot = path.join(os.tmpdir(), `agent-exec-${process.getuid?.() ?? 'state'}`);
-  const roots = [path.resolve(stateRoot ?? defaultRoot()), temporaryRoot];
-  const outside = roots.filter((root) => !isInside(resolved(root), workspace));
-
-  for (const root of outside.length > 0 ? outside : roots) {
+  const { name, roots, temporaryRoot } = placesFor(firstFolder, stateRoot);
+  for (const root of roots) {
     try {
       // Anyone can plant a name in the temporary folder.
       if (root === temporaryRoot) ensurePrivate(root);
@@ -26,6 +22,21 @@ export function stateDirectory(firstFolder: string, stateRoot?: string): string 
     }
   }
   return mkdtempSync(`${temporaryRoot}-`);
+}
+
+/** Makes nothing, so it can be asked of a workspace that has never run a command. */
+export function hasStateDirectory(firstFolder: string, stateRoot?: string): boolean {
+  const { name, roots } = placesFor(firstFolder, stateRoot);
+  return roots.some((root) => existsSync(path.join(root, name)));
+}
+
+function placesFor(firstFolder: string, stateRoot?: string): { name: string; roots: string[]; temporaryRoot: string } {
+  const workspace = withLinksResolved(firstFolder);
+  const name = createHash('sha256').update(workspace).digest('hex').slice(0, NAME_LENGTH);
+  const temporaryRoot = path.join(os.tmpdir(), `agent-exec-${process.getuid?.() ?? 'state'}`);
+  const roots = [path.resolve(stateRoot ?? defaultRoot()), temporaryRoot];
+  const outside = roots.filter((root) => !isInside(withLinksResolved(root), workspace));
+  return { name, roots: outside.length > 0 ? outside : roots, temporaryRoot };
 }
 
 /** XDG_STATE_HOME and the like are not read: an editor and a command line may disagree on them. */
@@ -42,16 +53,6 @@ function ensurePrivate(directory: string): string {
   }
   chmodSync(directory, 0o700);
   return directory;
-}
-
-/** With links resolved, as far as the path exists. */
-function resolved(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(resolved(parent), path.basename(file));
-  }
 }
 
 function isInside(file: string, folder: string): boolean {

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { parseResult } from '../../support/cases';
+import { endEngine } from '../harness/engines';
 import { type Editor, launchEditor } from '../harness';
 
 const SERVER = `require('http').createServer((_, reply) => reply.end('pong')).listen(0, '127.0.0.1', function () {
@@ -45,6 +46,7 @@ let forgotten: { job: number; since: number };
 it('welcomes, and lists a job but no short command', async () => {
   await find('.activitybar .action-label[aria-label^="Agent Exec"]').click();
   await find('.sidebar', 'No jobs yet').waitFor();
+  expect(editor.enginePid()).toBeUndefined();
   await call('exec', { command: 'echo short' });
   const command = `echo one; printf 1%%; ${untilFile('go')}; printf '\\r100%%\\n'; seq 200; sleep 600`;
   build = await start(command, { name: 'build' });
@@ -170,6 +172,7 @@ it('resets a shell, and stops all jobs', async () => {
 
 it('lists ended jobs after a restart, asks before running one again, and clears them with their terminals', async () => {
   await editor.executeCommand('workbench.action.closeAllEditors');
+  await endEngine(editor.enginePid()!);
   await editor.reload();
   await editor.executeCommand('agentExec.jobs.focus');
   await spoken(build).toMatch(/^build, stopped/);
@@ -185,4 +188,42 @@ it('lists ended jobs after a restart, asks before running one again, and clears 
   await editor.executeCommand('agentExec.clearEnded');
   await soon(labels).toEqual(['build']);
   await soon(terminals).not.toContain(`Job ${build}: build`);
+});
+
+it('keeps a counting job, a call in flight and the shell through a reload, with every number once', async () => {
+  await call('exec', { command: 'WHO=kept' });
+  const command = 'n=0; until [ -e enough ]; do echo $((++n)); sleep 0.02; done; echo "last $n"';
+  const job = await start(command, { name: 'count' });
+  const inFlight = call('exec', { command: 'sleep 602', name: 'waited', wait_ms: 600_000 }).catch(() => undefined);
+  await soon(labels).toContain('waited');
+  const engine = editor.enginePid();
+
+  await editor.reload();
+  await inFlight;
+  await spoken(job).toMatch(/^count, running/);
+  await find('.sidebar .monaco-list-row[aria-label^="waited, running"]').waitFor();
+  await row(job).click();
+  await soon(channels).toContainEqual(expect.stringMatching(/^\$ n=0.*\n1\n2\n3\n/));
+  touch('enough');
+  await spoken(job).toContain('exit 0');
+
+  const { output } = await call('exec_wait', { job: 'count', max_chars: 64_000 });
+  const last = Number(/last (\d+)$/.exec(output)![1]);
+  expect(output.split('\n').slice(0, -1)).toEqual(Array.from({ length: last }, (_, index) => String(index + 1)));
+  expect((await call('exec', { command: 'echo $WHO' })).output).toBe('kept');
+  expect(editor.enginePid()).toBe(engine);
+});
+
+it('shows jobs as lost when the engine is killed, in the row, the channel and the terminal', async () => {
+  const { job } = await call('exec', { command: 'echo doomed; sleep 603', name: 'victim', until: 'doomed' });
+  await row(job).click();
+  await editor.executeCommand('agentExec.showTerminal', job);
+  await soon(() => editor.terminalText()).toMatch(/^doomed$/m);
+
+  process.kill(editor.enginePid()!, 'SIGKILL');
+  await spoken(job).toMatch(/^victim, lost/);
+  await soon(() => editor.terminalText()).toMatch(/603\ndoomed\n[^\n]*lost[^\n]*$/);
+  await row(job).click();
+  await soon(channels).toContainEqual(expect.stringMatching(/603\ndoomed\n\[lost.*\]\n$/));
+  await spoken(await start('sleep 604')).toContain('running');
 });

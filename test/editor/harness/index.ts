@@ -8,6 +8,7 @@ import type * as vscode from 'vscode';
 import type { ToolOutcome } from './agent/extension';
 import { AgentLink } from './agentLink';
 import { openWindow, type Backend } from './backend';
+import { endEngines, enginePids } from './engines';
 import { createScratch, THEMES, type LaunchOptions, type Theme } from './scratch';
 import { confirmations, readConfirmation, screenshot, terminalText, type Confirmation } from './screen';
 import { waitUntil } from './wait';
@@ -130,6 +131,17 @@ export class Editor extends Caller {
     await this.link.connectAfter(() => open().catch(() => undefined));
   }
 
+  /** Undefined while the first folder has no engine. */
+  enginePid(): number | undefined {
+    return enginePids(this.workspace)[0];
+  }
+
+  /** Kills the extension host, and waits for the one that takes its place. */
+  async crashExtensionHost(): Promise<void> {
+    const pid = await this.extensionHostPid();
+    await this.link.connectAfter(async () => process.kill(pid, 'SIGKILL'));
+  }
+
   extensionHostPid(): Promise<number> {
     return this.evaluate(() => process.pid);
   }
@@ -165,6 +177,7 @@ export class Editor extends Caller {
     // Extensions get their chance to deactivate, but a crashed or hung window must not keep the server alive.
     await Promise.race([this.closeWindow().catch(() => undefined), delay(CLOSE_GRACE_MS, undefined, { ref: false })]);
     await this.backend.stop();
+    await endEngines(this.folders);
     this.link.close();
     this.scratch.profile.remove();
   }
@@ -183,6 +196,7 @@ export async function launchEditor(options: LaunchOptions = {}): Promise<Editor>
     return new Editor(link, opened, scratch);
   } catch (error) {
     await backend?.stop();
+    await endEngines(scratch.folders);
     link.close();
     scratch.profile.remove();
     throw backend ? new Error(`The editor did not come up. It printed:\n${backend.output()}`, { cause: error }) : error;

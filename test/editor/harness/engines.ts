@@ -1,0 +1,30 @@
+// An engine outlives its editor, so the harness finds it by the test's own folders and ends it.
+import { readdirSync } from 'node:fs';
+import { occupants, seatName } from '../../../src/host/address';
+import { readOwner } from '../../../src/process/ledger';
+import { runtimeDirectory } from '../../../src/process/runtimeDirectory';
+import { waitUntil } from './wait';
+
+/** Of every build. */
+export function enginePids(folder: string): number[] {
+  const seats = readdirSync(runtimeDirectory()).filter((name) => name.startsWith(seatName(folder, '')));
+  return seats.flatMap(occupants).flatMap((id) => readOwner(id)?.pid ?? []);
+}
+
+/** False if there is no such process. */
+function signal(pid: number, name: 'SIGTERM' | 0): boolean {
+  try {
+    return process.kill(pid, name);
+  } catch {
+    return false;
+  }
+}
+
+export async function endEngine(pid: number): Promise<void> {
+  signal(pid, 'SIGTERM');
+  await waitUntil('the engine to end', () => !signal(pid, 0));
+}
+
+export async function endEngines(folders: string[]): Promise<void> {
+  await Promise.all(folders.flatMap(enginePids).map(endEngine));
+}
