@@ -9,7 +9,8 @@ import { sweep } from './watchdogSweep';
  * Nothing is ever written to its input, which ends when the engine does. Only then is Node started,
  * on a script that has been open since the engine's start, and so outlasts an update that deletes it.
  */
-const WAIT_THEN_RUN = `trap '' HUP INT TERM; read -r _; exec "$@" <&3 3<&-`;
+const WAIT_THEN_RUN = `trap '' HUP INT TERM; read -r _; exec "$@"`;
+const RUN_SCRIPT = `eval(require('node:fs').readFileSync(3, 'utf8'))`;
 /** The least time between two starts: longer leaves the engine unwatched, shorter spins if it cannot start. */
 const RESTART_MS = 1000;
 
@@ -29,7 +30,8 @@ function keepWaiting(ledger: Ledger, script: number, notBefore = 0): void {
     const delayMs = Math.max(0, notBefore - performance.now());
     setTimeout(() => keepWaiting(ledger, script, performance.now() + RESTART_MS), delayMs).unref();
   };
-  const argv = ['/bin/sh', '-c', WAIT_THEN_RUN, 'agent-exec-watchdog', process.execPath, '-', ledger.engineId];
+  const node = [process.execPath, '-e', RUN_SCRIPT, ledger.engineId];
+  const argv = ['/bin/sh', '-c', WAIT_THEN_RUN, 'agent-exec-watchdog', ...node];
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined };
   try {
     const child = spawnDetached(argv, env, ['pipe', 'ignore', 'ignore', script]);

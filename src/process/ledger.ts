@@ -30,7 +30,7 @@ export interface CleanUps {
 const VERSION = 1;
 const OWNER_FILE = 'engine.json';
 const SUFFIX = '.ledger';
-const ENGINE_ID = /^[0-9a-f]{12}$/;
+export const ENGINE_ID = /^[0-9a-f]{12}$/;
 
 /** It lies beside the engine's private folder, not in it, because a sandbox is given parts of that. */
 export function ledgerPath(engineId: string): string {
