@@ -1,3 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({ test: { testTimeout: 600_000, hookTimeout: 60_000 } });
+export default defineConfig({
+  cacheDir: '../../node_modules/.vite',
+  test: { testTimeout: 600_000, hookTimeout: 60_000 },
+});

@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parseResult } from '../../support/cases';
 import { endEngine } from '../harness/engines';
+import { connectMcp } from '../../support/mcp';
 import { type Editor, launchEditor } from '../harness';
 
 const SERVER = `require('http').createServer((_, reply) => reply.end('pong')).listen(0, '127.0.0.1', function () {
@@ -41,6 +42,7 @@ async function press(job, action) {
 
 let build: number;
 let server: number;
+let mcpServer: { command: string; args: string[] };
 let forgotten: { job: number; since: number };
 
 it('welcomes, and lists a job but no short command', async () => {
@@ -170,6 +172,14 @@ it('resets a shell, and stops all jobs', async () => {
   await soon(() => find('.activitybar .badge-content:visible').count()).toBe(0);
 });
 
+it('copies an MCP configuration', async () => {
+  mcpServer = JSON.parse(await editor.executeCommand<string>('agentExec.copyMcpConfig')).mcpServers['agent-exec'];
+  await toast('Do not add it to VS Code').waitFor();
+  expect(mcpServer.args.slice(1)).toEqual(['mcp', '--workspace', editor.workspace]);
+  // The restart below stands for an update.
+  writeFileSync(mcpServer.args[0], 'exit 1 # as an earlier version left it');
+});
+
 it('lists ended jobs after a restart, asks before running one again, and clears them with their terminals', async () => {
   await editor.executeCommand('workbench.action.closeAllEditors');
   await endEngine(editor.enginePid()!);
@@ -216,7 +226,10 @@ it('keeps a counting job, a call in flight and the shell through a reload, with 
 
 it('shows jobs as lost when the engine is killed, in the row, the channel and the terminal', async () => {
   const { job } = await call('exec', { command: 'echo doomed; sleep 603', name: 'victim', until: 'doomed' });
+  await editor.executeCommand('agentExec.jobs.focus');
   await row(job).click();
+  // The channel and the terminal share the panel, so one must be there before the other is asked for.
+  await soon(channels).toContainEqual(expect.stringMatching(/603\ndoomed\n?$/));
   await editor.executeCommand('agentExec.showTerminal', job);
   await soon(() => editor.terminalText()).toMatch(/^doomed$/m);
 
@@ -226,4 +239,24 @@ it('shows jobs as lost when the engine is killed, in the row, the channel and th
   await row(job).click();
   await soon(channels).toContainEqual(expect.stringMatching(/603\ndoomed\n\[lost.*\]\n$/));
   await spoken(await start('sleep 604')).toContain('running');
+});
+
+it('has renewed the MCP launcher, and shows the jobs of a client that uses it', async () => {
+  await soon(() => readFileSync(mcpServer.args[0], 'utf8')).toContain('cli.js');
+
+  const { exec, close } = await connectMcp({ ...mcpServer, env: { HOME: editor.home } }, 'other-agent');
+  onTestFinished(close);
+  const { job, output } = await exec('pwd; sleep 600', { name: 'theirs', until: '.' });
+  expect(output).toBe(editor.workspace);
+  await spoken(job).toMatch(/^theirs, running/);
+  expect(await labels()).toContain('other-agent (MCP)');
+});
+
+it('still shows a running job after the extension host is killed', async () => {
+  const job = await start('sleep 605');
+  await editor.crashExtensionHost();
+  await editor.executeCommand('agentExec.jobs.focus');
+  await spoken(job).toContain('running');
+  await press(job, 'Stop Job');
+  await spoken(job).toContain('stopped');
 });
