@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import type { TerminalModes } from './system';
 
 /** Node cannot read a terminal's settings, so this costs a process. Undefined where there is no `stty`. */
@@ -6,6 +5,8 @@ export async function readTerminalModes(device: string): Promise<TerminalModes |
   const deviceFlag = process.platform === 'linux' ? '-F' : '-f';
   const env = { PATH: `/bin:/usr/bin:${process.env.PATH}`, LC_ALL: 'C' };
   const options = { env, extendEnv: false, reject: false, stdin: 'ignore', stderr: 'ignore', timeout: 2000 } as const;
+  // Loaded on first use, which keeps it off the path of an engine's first command.
+  const { execa } = await import('execa');
   const { stdout, failed } = await execa('stty', [deviceFlag, device, '-a'], options);
   return failed ? undefined : parseTerminalModes(stdout);
 }

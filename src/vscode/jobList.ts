@@ -73,8 +73,8 @@ export class JobList implements Disposable {
         this.revision = answer.revision;
         // Should this engine die, they would seem to run on until another has said that they are lost.
         this.needsEngine = [...this.jobs.values()].some((job) => isLive(job.state));
-        await pause(POLL_PAUSE_MS, signal);
-      } else if (!this.needsEngine) await this.untilNextLook(signal);
+      }
+      await (answer || this.needsEngine ? pause(POLL_PAUSE_MS, signal) : this.untilNextLook(signal));
     }
   }
 
