@@ -36,6 +36,19 @@ test("an MCP client has its own environment and limits, follows the editor's set
   expect(await editor.engine.callers({})).toEqual([editor.caller]);
 });
 
+test('a server is spared the unattended limit only while a window is open', async () => {
+  const editor = await startHostedEngine();
+  const mcp = await startHostedEngine({ folders: editor.folders, kind: 'mcp', limits: { unattendedMinutes: 0.03 } });
+  const agent = mcp.as('mcp');
+  const program = "require('net').createServer().listen(0, '127.0.0.1', () => console.log(process.pid + ' up'))";
+  const server = parseInt((await agent.exec(`node -e "${program}"`, { until: ' up' })).output);
+  const idler = parseInt((await agent.exec('sleep 600 & echo $!; wait', { until: '\\d+' })).output);
+  await untilGone(idler);
+  expect(isRunning(server)).toBe(true);
+  editor.engine.dispose();
+  await untilGone(server);
+});
+
 test('stored settings are private, fill in what an older version lacked, and refuse when damaged or newer', () => {
   const { workspace, stateRoot } = scratchFolders();
   const file = path.join(stateDirectory(workspace, stateRoot), 'settings.json');
