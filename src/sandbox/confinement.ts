@@ -1,0 +1,21 @@
+/** The `agentExec.sandbox.*` settings. */
+export interface SandboxSettings {
+  kind: 'none' | 'bubblewrap' | 'container';
+  network: boolean;
+  readOnly: string[];
+  writable: string[];
+  image: string;
+  /** Empty for docker, else podman. */
+  engine: string;
+}
+
+/** What a sandbox is to let in and keep out. Paths are the host's, and absolute. */
+export interface Confinement {
+  settings: SandboxSettings;
+  /** The workspace's folders, the first one first. */
+  folders: string[];
+  /** The client's environment, by which programs and the home folder are found on the host. */
+  environment: Record<string, string>;
+  /** The engine's sockets and stored state, which stay out of reach even below a path that is let in. */
+  hidden: string[];
+}
