@@ -110,7 +110,7 @@ function find({ workspace, session }: Call, request: Pick<WaitRequest, 'job'>): 
 }
 
 async function attend(call: Call, job: Job, options: WaitOptions, settles = false): Promise<Waited> {
-  const port = options.port === undefined ? undefined : call.workspace.portProbe(job, call.session, options.port);
+  const port = options.port === undefined ? undefined : call.workspace.portProbe(job, options.port);
   job.waiters++;
   try {
     // What was last seen of its input may be many seconds old.

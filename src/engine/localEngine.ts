@@ -7,7 +7,6 @@ import type { Job } from '../jobs/job';
 import { isEngineRunning, Ledger, privateDirectoryOf } from '../process/ledger';
 import { linuxSystem } from '../process/linux/linuxSystem';
 import type { System } from '../process/system';
-import { HostSandbox } from '../sandbox/hostSandbox';
 import * as calls from './agentCalls';
 import type { Engine } from './engine';
 import { clearEnded, runAgain } from './personCalls';
@@ -65,8 +64,7 @@ export class LocalEngine implements Engine {
         engineId: this.id,
         stateRoot,
         idleShellMs,
-        openSandbox: () =>
-          new HostSandbox({ engineId: this.id, directory: this.privateDirectory, system, cleanUps: this.ledger }),
+        host: { engineId: this.id, directory: this.privateDirectory, system, cleanUps: this.ledger },
         isEngineRunning: (engineId) => isEngineRunning(engineId, system),
         windowIsOpen: this.options.windowIsOpen ?? (() => true),
       });

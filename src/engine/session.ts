@@ -1,37 +1,39 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Sandbox } from '../sandbox/sandbox';
-import { resolveSetup, type ShellSetup } from '../shell/setup';
-import { ShellPool } from '../shell/shellPool';
+import type { ShellPool } from '../shell/shellPool';
+import { Realm, realmOf, type RealmOptions, type Stay } from './realm';
 import type { Caller } from './requests';
 import type { Configuration } from './settings';
 
 const STATE_GONE = 'this is a new shell: the variables, functions and environment of earlier commands are gone';
+const STATE_LEFT = 'the sandbox changed, so the variables, functions and environment of earlier commands are gone';
 
 /** What the engine keeps for one caller: its shells, their state, and what it has yet to be told. */
 export class Session {
   /** An empty file that outlives the engine, to show that this caller had state. The state itself is never stored. */
   private readonly marker: string;
   private hasMarker = false;
-  private resolved: { key: Configuration; setup: ShellSetup } | undefined;
+  private realm: Realm | undefined;
+  /** Earlier realms, until their last jobs end. */
+  private readonly leaving = new Set<Promise<void>>();
   private calls = 0;
   private lastCallEndedAt = Date.now();
-  readonly pool: ShellPool;
   readonly notices: string[] = [];
 
   constructor(
     public caller: Caller,
-    readonly sandbox: Sandbox,
     stateDirectory: string,
-    idleShellMs?: number,
+    private readonly options: RealmOptions,
   ) {
-    this.pool = new ShellPool(idleShellMs);
     const name = createHash('sha256').update(caller.id).digest('hex').slice(0, 24);
     this.marker = path.join(stateDirectory, 'callers', name);
     if (existsSync(this.marker)) this.noteStateGone();
-    this.pool.onNotice((notice) => this.notices.push(notice));
-    this.pool.onStateChange(() => this.hasMarker || this.setMarker(true));
+  }
+
+  /** Undefined until its first command. */
+  get pool(): ShellPool | undefined {
+    return this.realm?.pool;
   }
 
   get lastCallAt(): number {
@@ -48,12 +50,17 @@ export class Session {
     }
   }
 
-  async setup(configuration: Configuration): Promise<ShellSetup> {
-    if (this.resolved?.key === configuration) return this.resolved.setup;
-    const { settings, environment, folders } = configuration;
-    const setup = await resolveSetup(this.sandbox, settings.shell, environment, folders[0] ?? '');
-    if (this.resolved?.key !== configuration) this.resolved = { key: configuration, setup };
-    return this.resolved.setup;
+  /** A place for one command. Refuses if the sandbox cannot start. */
+  enter(configuration: Configuration): Promise<Stay> {
+    const name = realmOf(configuration.settings.sandbox);
+    if (this.realm?.name !== name) {
+      if (this.hasMarker) this.notices.push(STATE_LEFT);
+      this.setMarker(false);
+      this.leaveRealm();
+      const realm = (this.realm = new Realm(name, this.options, (notice) => this.notices.push(notice)));
+      realm.pool.onStateChange(() => this.hasMarker || this.realm !== realm || this.setMarker(true));
+    }
+    return this.realm.enter(configuration);
   }
 
   noteStateGone(): void {
@@ -62,13 +69,20 @@ export class Session {
   }
 
   reset(): void {
-    this.pool.reset();
+    this.pool?.reset();
     this.setMarker(false);
   }
 
   async dispose(): Promise<void> {
-    await this.pool.dispose();
-    await this.sandbox.dispose();
+    this.leaveRealm();
+    await Promise.all(this.leaving);
+  }
+
+  private leaveRealm(): void {
+    const closing = this.realm?.close();
+    if (!closing) return;
+    this.leaving.add(closing);
+    void closing.then(() => this.leaving.delete(closing));
   }
 
   private setMarker(present: boolean): void {

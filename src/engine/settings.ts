@@ -1,3 +1,5 @@
+import type { SandboxSettings } from '../sandbox/confinement';
+
 /** The `agentExec.*` settings that the engine acts on, as plain data. docs/settings.md describes them. */
 export interface Settings {
   shell: {
@@ -10,6 +12,7 @@ export interface Settings {
   jobs: { max: number; stopGraceSeconds: number; unattendedMinutes: number };
   transcripts: { maxMB: number; totalMB: number; keepDays: number; location: 'workspace' | 'storage' };
   engine: { lingerSeconds: number };
+  sandbox: SandboxSettings;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -17,6 +20,7 @@ export const DEFAULT_SETTINGS: Settings = {
   jobs: { max: 64, stopGraceSeconds: 5, unattendedMinutes: 45 },
   transcripts: { maxMB: 256, totalMB: 1024, keepDays: 7, location: 'workspace' },
   engine: { lingerSeconds: 60 },
+  sandbox: { kind: 'none', network: false, readOnly: [], writable: [], image: '', engine: '' },
 };
 
 export interface Configuration {
@@ -35,10 +39,14 @@ export interface Limits {
   /** 0 is never, as in the setting. */
   unattendedMinutes?: number;
   lingerSeconds?: number;
+  /** These two hold where the settings name no sandbox, or no image. */
+  sandbox?: 'bubblewrap' | 'container';
+  image?: string;
+  noNetwork?: boolean;
 }
 
 export function tighten(settings: Settings, limits: Limits = {}): Settings {
-  const { jobs, engine } = settings;
+  const { jobs, engine, sandbox } = settings;
   const unattended = Math.min(jobs.unattendedMinutes || Infinity, limits.unattendedMinutes || Infinity);
   return {
     ...settings,
@@ -48,5 +56,11 @@ export function tighten(settings: Settings, limits: Limits = {}): Settings {
       unattendedMinutes: unattended === Infinity ? 0 : unattended,
     },
     engine: { ...engine, lingerSeconds: Math.min(engine.lingerSeconds, limits.lingerSeconds ?? Infinity) },
+    sandbox: {
+      ...sandbox,
+      kind: sandbox.kind === 'none' ? (limits.sandbox ?? 'none') : sandbox.kind,
+      image: (sandbox.kind === 'container' && sandbox.image) || (limits.image ?? sandbox.image),
+      network: sandbox.network && !limits.noNetwork,
+    },
   };
 }

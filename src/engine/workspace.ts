@@ -1,13 +1,17 @@
+import path from 'node:path';
 import { Refusal } from '../common/errors';
 import type { Job } from '../jobs/job';
 import { Registry } from '../jobs/registry';
 import { Run } from '../jobs/run';
 import { endUnattendedJobs, type UnattendedLimit } from '../jobs/unattended';
 import { type PortProbe } from '../jobs/waitForPort';
+import { runtimeDirectory } from '../process/runtimeDirectory';
+import type { HostOptions } from '../sandbox/hostSandbox';
 import type { Sandbox } from '../sandbox/sandbox';
 import { JobStore, stateDirectory } from '../transcript/store/jobStore';
 import { resolveCwd } from './boundary';
 import { labelOf } from './news';
+import type { Stay } from './realm';
 import type { Caller, ExecRequest } from './requests';
 import { Session } from './session';
 import type { Configuration } from './settings';
@@ -16,7 +20,7 @@ export interface WorkspaceOptions {
   engineId: string;
   stateRoot?: string;
   idleShellMs?: number;
-  openSandbox(): Sandbox;
+  host: HostOptions;
   isEngineRunning(engineId: string): boolean;
   windowIsOpen(): boolean;
 }
@@ -36,6 +40,7 @@ export class Workspace {
   private readonly callerConfigurations = new Map<string, Configuration>();
   private readonly unattended: UnattendedLimit;
   private readonly endings = new Set<Promise<void>>();
+  private readonly stays = new WeakMap<Job, Stay>();
   private closing = false;
   readonly registry: Registry;
 
@@ -88,7 +93,9 @@ export class Workspace {
   session(caller: Caller): Session {
     let session = this.sessions.get(caller.id);
     if (!session) {
-      session = new Session(caller, this.options.openSandbox(), this.stateDirectory, this.options.idleShellMs);
+      const { host, idleShellMs } = this.options;
+      const hidden = [runtimeDirectory(), path.dirname(this.stateDirectory)];
+      session = new Session(caller, this.stateDirectory, { host, hidden, idleShellMs });
       this.sessions.set(caller.id, session);
       // A command that was lost may have set variables, which were never merged and so left no marker.
       const lostOne = ({ spec, status }: Job): boolean => spec.caller.id === caller.id && status.state.kind === 'lost';
@@ -107,22 +114,34 @@ export class Workspace {
     const configuration = this.configurationOf(session.caller.id);
     const { command, description, stdin, name, interactive = false, background = false } = request;
     const cwd = resolveCwd(request.cwd, configuration.folders);
-    const setup = await session.setup(configuration);
-    const takenPorts = await portsTakenBefore(request, session.sandbox);
+    const stay = await session.enter(configuration);
+    try {
+      const takenPorts = await portsTakenBefore(request, stay.setup.sandbox);
 
-    // No waiting from here on, so that two calls cannot both pass a check.
-    signal?.throwIfAborted();
-    this.admit(session.caller, request);
-    if (request.reset) session.reset();
-    const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
-    const job = this.registry.create(spec, configuration.settings.transcripts.maxMB * MB);
-    job.takenPorts = takenPorts;
-    job.run = new Run(job, {
-      acquire: () => session.pool.acquire(setup),
-      graceMs: () => this.configurationOf(spec.caller.id).settings.jobs.stopGraceSeconds * 1000,
-      timeoutMs: request.timeoutMs,
-    });
-    return job;
+      // No waiting from here on, so that two calls cannot both pass a check.
+      signal?.throwIfAborted();
+      this.admit(session.caller, request);
+      if (request.reset) session.reset();
+      const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
+      const job = this.registry.create(spec, configuration.settings.transcripts.maxMB * MB);
+      job.takenPorts = takenPorts;
+      job.run = new Run(job, {
+        acquire: () => stay.acquire(),
+        graceMs: () => this.configurationOf(spec.caller.id).settings.jobs.stopGraceSeconds * 1000,
+        timeoutMs: request.timeoutMs,
+      });
+      this.stays.set(job, stay);
+      void job.ended().then(() => stay.leave());
+      return job;
+    } catch (error) {
+      stay.leave();
+      throw error;
+    }
+  }
+
+  /** Where it runs, or ran. Undefined for a job of an earlier engine. */
+  stayOf(job: Job): Stay | undefined {
+    return this.stays.get(job);
   }
 
   /** The caller's running job of this name. */
@@ -131,13 +150,20 @@ export class Workspace {
     return this.registry.live().find(({ spec }) => spec.caller.id === caller.id && spec.name === name);
   }
 
-  portProbe(job: Job, session: Session, number: number): PortProbe {
+  portProbe(job: Job, number: number): PortProbe {
+    const stay = this.stayOf(job);
     const holder = async (): Promise<Job | undefined> => {
-      const others = this.registry.live().filter((other) => other !== job);
+      const others = this.registry
+        .live()
+        .filter((other) => other !== job && this.stayOf(other)?.network === stay?.network);
       const ports = await Promise.all(others.map(async (other) => other.run?.controls?.ports()));
       return others.find((_, index) => ports[index]?.includes(number));
     };
-    return { number, holder, accepts: () => session.sandbox.portAccepts(number) };
+    return {
+      number,
+      holder,
+      accepts: async () => job.live && stay !== undefined && stay.setup.sandbox.portAccepts(number),
+    };
   }
 
   async dispose(): Promise<void> {

@@ -18,4 +18,6 @@ export interface Confinement {
   environment: Record<string, string>;
   /** The engine's sockets and stored state, which stay out of reach even below a path that is let in. */
   hidden: string[];
+  /** The caller's private temporary folder, to be `/tmp` inside. The engine keeps it from one sandbox to the next. */
+  temporary: string;
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { findProgram } from '../process/findProgram';
 import type { CleanUps } from '../process/ledger';
-import { portAccepts } from '../process/loopback';
+import { connectLoopback, portAccepts } from '../process/loopback';
 import { type System, TAG_PREFIX } from '../process/system';
 import { HostTerminal } from './hostTerminal';
 import { PrivateFolder } from './privateFolder';
@@ -19,6 +20,8 @@ export interface HostOptions {
 
 /** No boundary at all: shells run beside the engine. */
 export class HostSandbox implements Sandbox {
+  readonly gone = false;
+
   constructor(private readonly options: HostOptions) {}
 
   baseEnvironment(editor: Record<string, string>): Record<string, string> {
@@ -53,6 +56,10 @@ export class HostSandbox implements Sandbox {
 
   portsInUse(): Promise<number[]> {
     return this.options.system.portsInUse();
+  }
+
+  connect(port: number): Promise<Duplex> {
+    return connectLoopback(port);
   }
 
   async dispose(): Promise<void> {

@@ -1,9 +1,12 @@
+import type { Duplex } from 'node:stream';
 import type { Event } from '../common/events';
 import type { TerminalSize } from '../common/terminalSize';
 import type { InputState, ProcessInfo, StopSignal, TerminalModes } from '../process/system';
 
 /** Where one caller's shells run. Paths, pids and ports are as a command inside sees them. */
 export interface Sandbox {
+  /** It died, so the next command needs another. */
+  readonly gone: boolean;
   /** What a shell's environment starts from. */
   baseEnvironment(editor: Record<string, string>): Record<string, string>;
   findProgram(name: string, searchPath: string | undefined): Promise<string | undefined>;
@@ -12,6 +15,10 @@ export interface Sandbox {
   portAccepts(port: number): Promise<boolean>;
   /** The TCP ports that anything listens on, as far as the system tells. */
   portsInUse(): Promise<number[]>;
+  /** A connection to this port on the sandbox's loopback. */
+  connect(port: number): Promise<Duplex>;
+  /** The planned mounts have changed while jobs still run in it. True if new shells will get the new ones. */
+  refresh?(): Promise<boolean>;
   dispose(): Promise<void>;
 }
 

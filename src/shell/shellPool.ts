@@ -24,7 +24,7 @@ interface Held {
 }
 
 /** Nothing says that a chat has ended. Starting a shell again costs a few milliseconds. */
-const IDLE_MS = 10 * 60_000;
+export const IDLE_MS = 10 * 60_000;
 /** For a shell to start or to save its state, which takes milliseconds unless it has been stopped. */
 const DRIVER_MS = 20_000;
 /** Room for a slow version manager, without letting a prompt in the script hold every command for ever. */
@@ -86,6 +86,13 @@ export class ShellPool {
         initialised.then((shell) => shell?.close()),
       );
     this.current = undefined;
+  }
+
+  /** Closes the shells that wait in a sandbox which is about to close. The state stays. */
+  async vacate(sandbox: ShellSetup['sandbox']): Promise<void> {
+    await Promise.all(this.pending);
+    if (this.idle?.setup.sandbox === sandbox) this.closeIdle();
+    await Promise.all(this.closing);
   }
 
   async dispose(): Promise<void> {

@@ -1,0 +1,21 @@
+import { Refusal } from '../common/errors';
+import type { Confinement, SandboxSettings } from './confinement';
+import { type HostOptions, HostSandbox } from './hostSandbox';
+import type { Sandbox } from './sandbox';
+
+type Opener = (options: HostOptions, confinement: Confinement) => Promise<Sandbox>;
+
+const OPENERS: Partial<Record<SandboxSettings['kind'], Opener>> = {
+  none: async (options) => new HostSandbox(options),
+};
+
+/** Resolves once the sandbox runs. Nothing ever falls back to the host. */
+export async function openSandbox(options: HostOptions, confinement: Confinement): Promise<Sandbox> {
+  const { kind } = confinement.settings;
+  const open = Object.hasOwn(OPENERS, kind) ? OPENERS[kind] : undefined;
+  if (open) return open(options, confinement);
+  const known = Object.keys(OPENERS).join(', ');
+  throw new Refusal(
+    `agentExec.sandbox.kind is ${JSON.stringify(kind)}, so nothing was run. Set it to one of ${known}.`,
+  );
+}

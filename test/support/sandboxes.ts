@@ -1,0 +1,39 @@
+// What every kind of sandbox must pass. Each kind's test file calls `describeSandbox`.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { describe, test } from 'vitest';
+import { LocalEngine } from '../../src/engine/localEngine';
+import { loadCases, runCase, type TestCase } from './cases';
+import { callerOn, settingsWith, type SomeSettings } from './engine';
+
+export interface SandboxSuite {
+  /** Which cases it can run. Those that delete `.agent-exec/` are always left out. */
+  cases?: (testCase: TestCase) => boolean;
+  /** Added to the client's environment, which is otherwise this process's. */
+  environment?: () => Record<string, string>;
+}
+
+const deletesTranscripts = (testCase: TestCase) => /rm [^"]*\.agent-exec|git clean/.test(JSON.stringify(testCase));
+
+/** `getSettings` is called in each test, so it may use what `beforeAll` prepared. */
+export function describeSandbox(name: string, getSettings: () => SomeSettings, suite: SandboxSuite = {}): void {
+  const { cases = () => true, environment = () => ({}) } = suite;
+
+  describe.concurrent.each(['exec', 'jobs'])(`%s.json in ${name}`, (file) => {
+    const chosen = loadCases(file).filter((testCase) => !deletesTranscripts(testCase) && cases(testCase));
+    test.for(chosen)('$name', async (testCase, { onTestFinished }) => {
+      const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'agent-exec-test-')));
+      const workspace = path.join(root, 'workspace');
+      mkdirSync(workspace);
+      const engine = new LocalEngine({ stateRoot: path.join(root, 'state') });
+      onTestFinished(() => engine.dispose().finally(() => rmSync(root, { recursive: true, force: true })));
+      await engine.configure({
+        folders: [workspace],
+        environment: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ...environment() },
+        settings: settingsWith({ jobs: { stopGraceSeconds: 0.3 }, ...getSettings() }),
+      });
+      await runCase(testCase, callerOn(engine));
+    });
+  });
+}
