@@ -1,4 +1,14 @@
 import { defineConfig } from 'vitest/config';
+import { programText } from './scripts/bundle.mjs';
+
+const inlinedProgram = {
+  name: 'inlined-program',
+  enforce: 'pre',
+  async load(id) {
+    if (!id.endsWith('?program')) return undefined;
+    return `export default ${JSON.stringify(await programText(id.replace(/\?program$/, '')))};`;
+  },
+};
 
 // Desktop VS Code has no page for a browser test to drive.
 const editorFolders = process.env.AGENT_EXEC_TEST_EDITOR_KIND === 'desktop' ? 'api' : '{api,browser}';
@@ -8,9 +18,13 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
-      { test: { name: 'engine', include: ['test/engine/**/*.test.ts'], testTimeout: 90_000, hookTimeout: 60_000 } },
+      { plugins: [inlinedProgram], test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
       {
+        plugins: [inlinedProgram],
+        test: { name: 'engine', include: ['test/engine/**/*.test.ts'], testTimeout: 90_000, hookTimeout: 60_000 },
+      },
+      {
+        plugins: [inlinedProgram],
         test: {
           name: 'editor',
           include: [`test/editor/${editorFolders}/*.test.ts`],

@@ -18,6 +18,26 @@ const rawText = {
   },
 };
 
+/** The text of a whole program, which expects node-pty's folder beside it as it is in dist/. */
+export async function programText(file) {
+  const { outputFiles } = await bundle({ entryPoints: [file], write: false }, './node-pty/lib/index.js');
+  return outputFiles[0].text;
+}
+
+/** `import text from './main.ts?program'`. vitest.config.mjs has its counterpart. */
+const inlinedProgram = {
+  name: 'inlined-program',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\?program$/ }, (request) => ({
+      path: path.resolve(request.resolveDir, request.path.replace(/\?program$/, '')),
+      suffix: '?program',
+    }));
+    bundler.onLoad({ filter: /./ }, async (file) =>
+      file.suffix === '?program' ? { contents: await programText(file.path), loader: 'text' } : undefined,
+    );
+  },
+};
+
 /** node-pty finds its binaries and workers by relative paths, which bundling would break. */
 const externalNodePty = (location) => ({
   name: 'external-node-pty',
@@ -37,7 +57,7 @@ export function bundle(options, nodePty = createRequire(import.meta.url).resolve
     // ES modules among the dependencies may ask for their own URL, which CommonJS lacks.
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: `'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
-    plugins: [rawText, externalNodePty(nodePty)],
+    plugins: [rawText, inlinedProgram, externalNodePty(nodePty)],
     logLevel: 'warning',
     ...options,
   });
