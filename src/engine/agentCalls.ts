@@ -9,6 +9,7 @@ import { newsFor } from './news';
 import { report, showScreen, statusOf } from './report';
 import type { ExecRequest, InputRequest, ReadRequest, StopRequest, WaitOptions, WaitRequest } from './requests';
 import type { JobResult, ListResult } from './results';
+import { sandboxNotes } from './sandboxNotes';
 import type { Session } from './session';
 import { summaryOf } from './summary';
 import { leavesLineOpen, LINE_LEFT_OPEN, typeInto } from './typeInto';
@@ -32,6 +33,7 @@ export async function exec(call: Call, request: ExecRequest): Promise<JobResult>
     return statusOf(job);
   }
   const notes = [...waited.notes, ...promptNotes(job), ...commandNotes(request.command)];
+  notes.push(...sandboxNotes(job, workspace.stayOf(job)?.confinement));
   if (request.background) {
     const others = workspace.registry.live().filter((other) => other !== job && other.lasting);
     notes.push(...otherJobsNotes(others.filter(({ spec }) => spec.caller.id === session.caller.id)));
@@ -131,7 +133,8 @@ async function end(job: Job, by: 'agent' | 'cancelled'): Promise<void> {
 /** A cancelled call's result is thrown away, so it must not use up any output or news. */
 async function conclude(call: Call, job: Job, { maxChars }: { maxChars: number }, waited: Waited): Promise<JobResult> {
   if (call.signal?.aborted) return statusOf(job);
-  return tell(call, job, { maxChars, ready: waited.ready, notes: [...waited.notes, ...promptNotes(job)] });
+  const notes = [...waited.notes, ...promptNotes(job), ...sandboxNotes(job, call.workspace.stayOf(job)?.confinement)];
+  return tell(call, job, { maxChars, ready: waited.ready, notes });
 }
 
 function tell({ session, workspace }: Call, job: Job, options: Parameters<typeof report>[3]): Promise<JobResult> {

@@ -42,6 +42,8 @@ export interface Engine {
   attend(request: { job: number; keep?: boolean }): Promise<void>;
   /** Stops the job if it is live, and starts its command anew for the same caller. Gives the new number. */
   runAgain(request: { job: number }): Promise<number>;
+  /** The port of the host's loopback that reaches this port of a live job, for as long as the job lives. */
+  openPort(request: { job: number; port: number }): Promise<number>;
   /** Removes ended jobs, with their transcripts. */
   clearEnded(request: object): Promise<void>;
   /** Those that have a shell. */

@@ -9,7 +9,7 @@ import { linuxSystem } from '../process/linux/linuxSystem';
 import type { System } from '../process/system';
 import * as calls from './agentCalls';
 import type { Engine } from './engine';
-import { clearEnded, runAgain } from './personCalls';
+import { clearEnded, openPort, runAgain } from './personCalls';
 import type { Caller, ExecRequest, InputRequest, ReadRequest, StopRequest, WaitRequest } from './requests';
 import type { JobChanges, JobDetails, JobResult, ListResult, TerminalOutput, TextPage } from './results';
 import type { Configuration } from './settings';
@@ -153,6 +153,10 @@ export class LocalEngine implements Engine {
 
   async runAgain(request: { job: number }): Promise<number> {
     return (await runAgain(this.workspace, this.job(request))).number;
+  }
+
+  async openPort(request: { job: number; port: number }): Promise<number> {
+    return openPort(this.workspace, this.job(request), request.port);
   }
 
   async clearEnded(): Promise<void> {

@@ -2,6 +2,7 @@
 import { Refusal } from '../common/errors';
 import type { Job } from '../jobs/job';
 import { resolveCwd } from './boundary';
+import { forward, type Forwarder } from './forwarder';
 import { newsOf } from './news';
 import type { Workspace } from './workspace';
 
@@ -20,6 +21,27 @@ export async function runAgain(workspace: Workspace, earlier: Job): Promise<Job>
   job.update({ inCall: false, listed: true, kept: earlier.status.kept });
   session.notices.push(`the person ran job ${spec.number} again, as job ${job.number}`);
   return job;
+}
+
+const forwarders = new WeakMap<Job, Map<number, Promise<Forwarder>>>();
+
+export async function openPort(workspace: Workspace, job: Job, port: number): Promise<number> {
+  const stay = workspace.stayOf(job);
+  const ports = await job.run?.controls?.ports();
+  if (!stay || !job.live || !ports?.includes(port))
+    throw new Refusal(`Job ${job.number} does not listen on port ${port}.`);
+  if (stay.network === 'host') return port;
+  const open = forwarders.get(job) ?? new Map<number, Promise<Forwarder>>();
+  forwarders.set(job, open);
+  let opening = open.get(port);
+  if (!opening) {
+    open.set(port, (opening = forward(stay.network, port)));
+    opening.then(
+      (forwarder) => job.ended().then(() => forwarder.dispose()),
+      () => open.delete(port),
+    );
+  }
+  return (await opening).port;
 }
 
 export function clearEnded(workspace: Workspace): void {

@@ -42,6 +42,7 @@ export interface Limits {
   /** These two hold where the settings name no sandbox, or no image. */
   sandbox?: 'bubblewrap' | 'container';
   image?: string;
+  /** Only a sandbox can keep to it, so it asks for bubblewrap where nothing names one. */
   noNetwork?: boolean;
 }
 
@@ -58,7 +59,7 @@ export function tighten(settings: Settings, limits: Limits = {}): Settings {
     engine: { ...engine, lingerSeconds: Math.min(engine.lingerSeconds, limits.lingerSeconds ?? Infinity) },
     sandbox: {
       ...sandbox,
-      kind: sandbox.kind === 'none' ? (limits.sandbox ?? 'none') : sandbox.kind,
+      kind: sandbox.kind === 'none' ? (limits.sandbox ?? (limits.noNetwork ? 'bubblewrap' : 'none')) : sandbox.kind,
       image: (sandbox.kind === 'container' && sandbox.image) || (limits.image ?? sandbox.image),
       network: sandbox.network && !limits.noNetwork,
     },

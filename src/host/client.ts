@@ -41,6 +41,7 @@ export class EngineClient implements Engine, Disposable {
   readonly stopForPerson = this.forward('stopForPerson');
   readonly attend = this.forward('attend');
   readonly runAgain = this.forward('runAgain');
+  readonly openPort = this.forward('openPort');
   readonly clearEnded = this.forward('clearEnded');
   readonly callers = this.forward('callers');
   readonly resetShell = this.forward('resetShell');

@@ -30,6 +30,7 @@ const AUDIENCE: Record<Method, 'agent' | 'person'> = {
   stopForPerson: 'person',
   attend: 'person',
   runAgain: 'person',
+  openPort: 'person',
   clearEnded: 'person',
   callers: 'person',
   resetShell: 'person',

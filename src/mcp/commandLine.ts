@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { codeOf, messageOf, Refusal } from '../common/errors';
 import type { Configuration } from '../engine/settings';
-import { LIMIT_FLAGS, readLimits } from './limitFlags';
+import { LIMIT_FLAGS, readLimits, SANDBOX_FLAGS } from './limitFlags';
 
 export type Invocation =
   { kind: 'help' } | { kind: 'version' } | { kind: 'mcp'; configuration: Omit<Configuration, 'environment'> };
@@ -23,10 +23,14 @@ export const HELP = [
   'and where no editor gave any, they set them:',
   '',
   ...LIMIT_FLAGS.map(({ name, help }) => option(`--${name} N`, help)),
+  ...SANDBOX_FLAGS.map(({ name, value, help }) => option(`--${name} ${value}`, help)),
 ].join('\n');
 
 const OPTIONS = {
   ...Object.fromEntries(LIMIT_FLAGS.map(({ name }) => [name, { type: 'string' } as const])),
+  ...Object.fromEntries(
+    SANDBOX_FLAGS.map(({ name, value }) => [name, { type: value ? 'string' : 'boolean' } as const]),
+  ),
   workspace: { type: 'string', multiple: true },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'v' },

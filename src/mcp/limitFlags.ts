@@ -5,7 +5,7 @@ import { DEFAULT_SETTINGS, type Limits, type Settings } from '../engine/settings
 interface LimitFlag {
   name: string;
   help: string;
-  limit: keyof Limits;
+  limit: 'maxJobs' | 'unattendedMinutes' | 'lingerSeconds';
   /** The range of the setting that it stands for. */
   range: z.ZodType<number>;
   expected: string;
@@ -41,10 +41,31 @@ export const LIMIT_FLAGS: readonly LimitFlag[] = [
   },
 ];
 
+/** These need no setting of their own: the limit alone tightens the defaults. */
+export const SANDBOX_FLAGS = [
+  { name: 'sandbox', value: 'KIND', help: 'Run commands in a sandbox: bubblewrap or container.' },
+  { name: 'image', value: 'IMAGE', help: 'The image of the container. Implies --sandbox container.' },
+  { name: 'no-network', value: '', help: 'Keep commands off the network, with bubblewrap if no sandbox is named.' },
+] as const;
+
+function readSandboxLimits({ sandbox, image, 'no-network': noNetwork }: Record<string, unknown>): Limits {
+  const kind = sandbox ?? (image === undefined ? undefined : 'container');
+  if (kind !== undefined && kind !== 'bubblewrap' && kind !== 'container') {
+    throw new Refusal(`Invalid --sandbox: ${JSON.stringify(kind)}. Give bubblewrap or container.`);
+  }
+  if (image === '') throw new Refusal('Invalid --image: "". Give the name of an image.');
+  if (image !== undefined && kind !== 'container') throw new Refusal('--image is only for --sandbox container.');
+  return {
+    ...(kind && { sandbox: kind }),
+    ...(typeof image === 'string' && { image }),
+    ...(noNetwork === true && { noNetwork }),
+  };
+}
+
 /** The flags twice over: as limits on an editor's settings, and as the settings to use where no editor gave any. */
 export function readLimits(values: Record<string, unknown>): { settings: Settings; limits: Limits } {
   const settings = structuredClone(DEFAULT_SETTINGS);
-  const limits: Limits = {};
+  const limits = readSandboxLimits(values);
   for (const flag of LIMIT_FLAGS) {
     const given = values[flag.name];
     if (typeof given !== 'string') continue;

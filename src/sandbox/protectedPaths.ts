@@ -10,6 +10,8 @@ const IN_GIT_DIRECTORY = ['hooks', 'config', 'config.worktree', 'commondir'];
 const MAX_DIRECTORIES = 500;
 /** Git's own limit on nested includes. */
 const MAX_INCLUDES = 10;
+/** Of one key in one file. Git takes the last. */
+const MAX_VALUES = 10;
 /** A configuration with thousands of branches. */
 const buffer = Buffer.allocUnsafeSlow(1024 * 1024);
 
@@ -78,6 +80,7 @@ function withIncludes(files: string[], home: string | undefined): Map<string, st
 function valuesOf(config: string, key: string, home: string | undefined): string[] {
   const lines = config.matchAll(new RegExp(`(?:^|\\])[ \\t]*${key}[ \\t]*=((?:"[^"\\n]*"|[^"#;\\n])*)`, 'gim'));
   return [...lines]
+    .slice(-MAX_VALUES)
     .map(([, value = '']) => value.trim().replaceAll('"', ''))
     .filter((value) => value !== '' && !value.includes('\0'))
     .map((value) => (home && value.startsWith('~/') ? path.join(home, value.slice(2)) : value));

@@ -16,6 +16,7 @@ import { Terminals } from './terminals/terminals';
 import { Callers } from './tools/callers';
 import { registerTools } from './tools/registration';
 import { JobsView } from './view/jobsView';
+import { registerSandboxStatus } from './view/sandboxStatus';
 import { ShownJobs } from './view/shownJobs';
 import { registerStatusBar } from './view/statusBar';
 
@@ -38,6 +39,7 @@ export function startEditor(engine: EngineClient, context: EditorContext): Dispo
   const shown = store.add(new ShownJobs(jobs));
   store.add(new JobsView(connection, shown));
   store.add(registerStatusBar(shown));
+  store.add(registerSandboxStatus());
   store.add(registerNotifications(jobs, terminals));
   store.add(registerMcpConfig(connection, context));
   return store;

@@ -51,12 +51,30 @@ export function readConfiguration(): Configuration {
       jobs: jobsSchema.parse(section.get('jobs')),
       transcripts: transcriptsSchema.parse(section.get('transcripts')),
       engine: engineSchema.parse(section.get('engine')),
+      sandbox: readSandboxSettings(),
     },
   };
 }
 
 export function asksBeforeRunning(): boolean {
   return usersOwn('agentExec.approval.mode') !== 'never';
+}
+
+/** A wrong value is passed on as text, for the engine to refuse: the default would run commands on the host. */
+export function readSandboxSettings(): Configuration['settings']['sandbox'] {
+  const own = (name: string): unknown => usersOwn(`agentExec.sandbox.${name}`);
+  const text = (value: unknown): string =>
+    typeof value === 'string' ? resolvePlaceholders(value) : JSON.stringify(value);
+  const paths = (name: string): string[] => [own(name) ?? []].flat().map(text);
+  const kind = own('kind');
+  return {
+    kind: (kind === undefined ? 'none' : text(kind)) as Configuration['settings']['sandbox']['kind'],
+    network: own('network') === true,
+    readOnly: paths('readOnly'),
+    writable: paths('writable'),
+    image: text(own('image') ?? ''),
+    engine: text(own('engine') ?? ''),
+  };
 }
 
 export function showsNotifications(): boolean {

@@ -84,14 +84,15 @@ export function jobActions(terminals: Terminals, channels: Channels): JobAction[
   ];
 }
 
-async function openPort({ number, ports }: JobDetails): Promise<void> {
+async function openPort({ number, ports }: JobDetails, engine: Engine): Promise<void> {
   if (ports.length === 0) return void vscode.window.showInformationMessage(`Job ${number} listens on no port.`);
   const choices = ports.map(String);
   const port =
     choices.length > 1 ? await vscode.window.showQuickPick(choices, { placeHolder: 'Open which port?' }) : choices[0];
   if (port === undefined) return;
+  const reachable = await engine.openPort({ job: number, port: Number(port) });
   // In a remote window this forwards the port.
-  await vscode.env.openExternal(await vscode.env.asExternalUri(vscode.Uri.parse(`http://localhost:${port}/`)));
+  await vscode.env.openExternal(await vscode.env.asExternalUri(vscode.Uri.parse(`http://localhost:${reachable}/`)));
 }
 
 async function keepRunning(job: JobDetails, engine: Engine): Promise<void> {

@@ -1,0 +1,29 @@
+import * as vscode from 'vscode';
+import { onDidChangeConfiguration, readSandboxSettings } from '../settings';
+
+/** The kind of sandbox that the next command gets, hidden at none. A click opens its settings. */
+export function registerSandboxStatus(): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('agentExec.sandbox', vscode.StatusBarAlignment.Left);
+  item.name = 'Agent Exec Sandbox';
+  item.command = {
+    title: 'Sandbox Settings',
+    command: 'workbench.action.openSettings',
+    arguments: ['agentExec.sandbox'],
+  };
+  const update = (): void => {
+    const { kind, network, image } = readSandboxSettings();
+    if (kind === 'none') return item.hide();
+    const usable = kind === 'bubblewrap' || (kind === 'container' && image !== '');
+    const place = kind === 'container' ? `a container of ${image}` : 'a bubblewrap sandbox';
+    const wrong = kind === 'container' ? 'image is empty' : 'kind is not a kind of sandbox';
+    item.text = usable ? `$(shield) ${kind}` : `$(warning) ${kind === 'container' ? kind : 'sandbox'}`;
+    item.tooltip = usable
+      ? `Agent Exec: commands run in ${place}, with the network ${network ? 'on' : 'off'}`
+      : `Agent Exec: no command can run, because agentExec.sandbox.${wrong}`;
+    item.accessibilityInformation = { label: item.tooltip, role: 'button' };
+    item.backgroundColor = usable ? undefined : new vscode.ThemeColor('statusBarItem.warningBackground');
+    item.show();
+  };
+  update();
+  return vscode.Disposable.from(onDidChangeConfiguration(update), item);
+}
