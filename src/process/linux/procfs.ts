@@ -36,6 +36,40 @@ export function descriptorTarget(pid: number, descriptor: number): string | unde
   }
 }
 
+function readMemory(pid: number, address: number, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(`/proc/${pid}/mem`, 'r');
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, address));
+  } catch {
+    return bytes.subarray(0, 0);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** One system's /proc: the host's, or a container's. */
+export interface Procfs {
+  /** As `process.arch` names it. */
+  arch: string;
+  /** The parent of a terminal's first process, which is itself in no tree. */
+  opener: number;
+  read(path: string): string | undefined;
+  list(path: string): number[];
+  descriptorTarget(pid: number, descriptor: number): string | undefined;
+  memory(pid: number, address: number, length: number): Buffer;
+}
+
+export const hostProc: Procfs = {
+  arch: process.arch,
+  opener: process.pid,
+  read: readProc,
+  list: listProc,
+  descriptorTarget,
+  memory: readMemory,
+};
+
 export interface Stat extends ProcessInfo {
   state: string;
   parent: number;
@@ -49,8 +83,8 @@ export interface Stat extends ProcessInfo {
 const MS_PER_TICK = 10;
 
 /** Undefined for a process that is gone, or only waits to be reaped. */
-export function readStat(pid: number): Stat | undefined {
-  const text = readProc(`${pid}/stat`);
+export function readStat(pid: number, proc = hostProc): Stat | undefined {
+  const text = proc.read(`${pid}/stat`);
   if (!text) return undefined;
   const nameEnd = text.lastIndexOf(')');
   const fields = text.slice(nameEnd + 2).split(' ');

@@ -1,5 +1,5 @@
 import { addDescendants, type ProcessId, type ProcessInfo, TAG_PREFIX, type TreeRoot } from '../system';
-import { descriptorTarget, listProc, readProc, readStat, type Stat } from './procfs';
+import { hostProc, type Procfs, readStat, type Stat } from './procfs';
 
 /** A process cannot join a tree later, so what was read of it holds until its pid could have come round again. */
 const CACHE_MS = 2000;
@@ -20,9 +20,9 @@ export function identify(pid: number): ProcessId | undefined {
   return stat && { pid, started: stat.started };
 }
 
-export function living(processes: ProcessId[]): ProcessInfo[] {
+export function living(processes: ProcessId[], proc = hostProc): ProcessInfo[] {
   return processes.flatMap(({ pid, started }) => {
-    const stat = readStat(pid);
+    const stat = readStat(pid, proc);
     if (stat?.started !== started) return [];
     return [{ pid, started, name: stat.name, cpuMs: stat.cpuMs, foreground: stat.group === stat.foregroundGroup }];
   });
@@ -31,11 +31,18 @@ export function living(processes: ProcessId[]): ProcessInfo[] {
 export function tree(root: TreeRoot, known: ProcessInfo[]): ProcessInfo[] {
   for (let looks = 1; ; looks++) {
     const { sightings, missed } = sightAll();
-    const members = membersOf(root, living(known), sightings);
+    const members = membersOf(hostProc, root, living(known), sightings);
     const alive = living(members);
     if (looks === MAX_LOOKS || (!missed && alive.length === members.length)) return alive;
     for (const { pid } of members) cache.delete(pid);
   }
+}
+
+/** One look with nothing remembered, for a /proc that is not the host's. `missed`: a process went meanwhile. */
+export function treeIn(proc: Procfs, root: TreeRoot, known: ProcessInfo[]): { tree: ProcessInfo[]; missed: boolean } {
+  const sightings = proc.list('').map((pid) => ({ stat: readStat(pid, proc) }));
+  const members = membersOf(proc, root, living(known, proc), sightings);
+  return { tree: living(members, proc), missed: sightings.some(({ stat }) => !stat) };
 }
 
 function sightAll(): { sightings: Sighting[]; missed: boolean } {
@@ -44,7 +51,7 @@ function sightAll(): { sightings: Sighting[]; missed: boolean } {
     cachedAt = performance.now();
   }
   let missed = false;
-  const sightings = listProc('').map((pid) => {
+  const sightings = hostProc.list('').map((pid) => {
     let sighting = cache.get(pid);
     if (!sighting) {
       cache.set(pid, (sighting = { stat: readStat(pid) }));
@@ -55,30 +62,30 @@ function sightAll(): { sightings: Sighting[]; missed: boolean } {
   return { sightings, missed };
 }
 
-function membersOf(root: TreeRoot, known: ProcessInfo[], sightings: Sighting[]): Stat[] {
+function membersOf(proc: Procfs, root: TreeRoot, known: ProcessInfo[], sightings: Sighting[]): Stat[] {
   const members = new Set(known.map(({ pid }) => pid));
-  const rootStat = readStat(root.pid);
+  const rootStat = readStat(root.pid, proc);
   // The root's pid speaks for its session only while it is still our child, or is nobody's.
-  const ownsSession = !rootStat || rootStat.parent === process.pid;
+  const ownsSession = !rootStat || rootStat.parent === proc.opener;
   const since = ownsSession ? Number(rootStat?.started ?? 0) : 0;
   const candidates: Stat[] = [];
   for (const sighting of sightings) {
     const { stat } = sighting;
-    if (!stat || Number(stat.started) < since || stat.pid === process.pid) continue;
+    if (!stat || Number(stat.started) < since || stat.pid === proc.opener) continue;
     candidates.push(stat);
     const belongs =
       (ownsSession && stat.session === root.pid) ||
-      tagsOf(sighting, stat.pid).includes(root.tag) ||
-      (rootStat && ownsSession && !stat.hasTerminal && descriptorTarget(stat.pid, 2) === root.device);
+      tagsOf(proc, sighting, stat.pid).includes(root.tag) ||
+      (rootStat && ownsSession && !stat.hasTerminal && proc.descriptorTarget(stat.pid, 2) === root.device);
     if (belongs) members.add(stat.pid);
   }
   addDescendants(members, candidates);
   return candidates.filter(({ pid }) => members.has(pid));
 }
 
-function tagsOf(sighting: Sighting, pid: number): string[] {
+function tagsOf(proc: Procfs, sighting: Sighting, pid: number): string[] {
   if (sighting.tags) return sighting.tags;
-  const environment = readProc(`${pid}/environ`);
+  const environment = proc.read(`${pid}/environ`);
   const tags = environment?.match(TAGS) ?? [];
   // The environment reads as empty for an instant during an exec.
   if (environment !== '') sighting.tags = tags;
