@@ -17,13 +17,15 @@ export interface Request {
 export interface Dialect {
   /** State carries over only between shells of one name. */
   readonly name: string;
+  /** What a model that expects bash is told, once. */
+  readonly introduction?: string;
   /** After this many, the shell is replaced. */
   readonly maxCommands: number;
   /** `keeperToken` goes in the marker that says that the shell has gone. */
   launch(program: string, keeperToken: string): Pick<Launch, 'program' | 'args' | 'files'>;
   requestFiles(request: Request, directory: string, token: string): Record<string, Buffer>;
-  /** Reads the file `state`. Undefined if it holds no whole snapshot. */
-  parseSnapshot(saved: Buffer): Snapshot | undefined;
+  /** Reads the file `state` after `command`. Undefined if it holds no whole snapshot. */
+  parseSnapshot(saved: Buffer, command: Buffer, before: Snapshot | undefined): Snapshot | undefined;
   /** A command that makes these changes in a new shell. */
   restoreCommand(changes: Changes): Buffer;
 }

@@ -4,6 +4,7 @@ import type { Sandbox } from '../sandbox/sandbox';
 import { bash } from './bash/bash';
 import type { Dialect } from './dialect';
 import { shellEnvironment, withoutInternals } from './environment';
+import { sh } from './sh/sh';
 
 /** All that is needed to start a caller's shells. */
 export interface ShellSetup {
@@ -21,8 +22,11 @@ export interface ShellSettings {
   init: string;
 }
 
-const DIALECTS: [program: RegExp, dialect: Dialect][] = [[/^bash([-\d.]*)$/, bash]];
-const DEFAULT_PROGRAMS = ['bash'];
+const DIALECTS: [program: RegExp, dialect: Dialect][] = [
+  [/^bash([-\d.]*)$/, bash],
+  [/^(sh|dash|ash)$/, sh],
+];
+const DEFAULT_PROGRAMS = ['bash', 'sh'];
 
 export async function resolveSetup(
   sandbox: Sandbox,

@@ -20,6 +20,7 @@ export interface Ending {
 
 interface Turn {
   token: string;
+  command: Buffer;
   onOutput: (bytes: Buffer) => void;
   started: boolean;
   ending?: Ending;
@@ -90,7 +91,7 @@ export class Shell {
 
   /** False if the shell went without starting the command. Its output, and its children's, goes to `onOutput`. */
   async start(request: Request, onOutput: (bytes: Buffer) => void): Promise<boolean> {
-    const turn: Turn = { token: newToken(), onOutput, started: false, saved: false };
+    const turn: Turn = { token: newToken(), command: request.command, onOutput, started: false, saved: false };
     this.turn = turn;
     this.commands++;
     try {
@@ -119,7 +120,7 @@ export class Shell {
     const { turn, snapshot: before } = this;
     await when(() => turn?.saved || this.gone, [this.progress.event], signal);
     const saved = await this.terminal.collect('state');
-    const after = saved && this.dialect.parseSnapshot(saved);
+    const after = saved && turn && this.dialect.parseSnapshot(saved, turn.command, before);
     if (!after || !turn?.saved || (before && before.residue !== after.residue)) this.spent = true;
     this.snapshot = after;
     return before && after ? changesBetween(before, after) : new Map();

@@ -38,6 +38,7 @@ export class ShellPool {
   private readonly closing = new Set<Promise<unknown>>();
   private current: { state: CallerState; dialect: string; initialised: Promise<Shell | undefined> } | undefined;
   private idle: (Held & { expiry: Disposable }) | undefined;
+  private introduced: string | undefined;
   private commands = 0;
   private disposed = false;
   readonly onNotice = this.notices.event;
@@ -53,6 +54,9 @@ export class ShellPool {
       const fresh = new CallerState();
       this.current = { state: fresh, dialect: setup.dialect.name, initialised: this.runInit(setup, fresh) };
     }
+    const { introduction } = setup.dialect;
+    if (introduction && introduction !== this.introduced) this.notices.fire(introduction);
+    this.introduced = introduction;
     const { state, initialised } = this.current;
     await Promise.all([initialised, ...this.pending]);
     const held = this.takeIdle(setup, state) ?? (await this.startOrDropState(setup, state));

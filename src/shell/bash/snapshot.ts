@@ -1,15 +1,8 @@
-import { TAG_PREFIX } from '../../process/system';
 import type { Changes, Snapshot } from '../state';
 import { quote, splitStatements } from '../statements';
+import { isCarried } from '../variables';
 
 // Text here is latin1, one character a byte, so that values come back exactly.
-
-/** The driver's variables, and those that describe one shell process or one command. */
-const NOT_CARRIED = new RegExp(
-  `^(__ae_.*|${TAG_PREFIX}.*|_|BASH|BASHOPTS|BASHPID|BASH_(?!ENV$).*|COMP_WORDBREAKS|COPROC.*|DIRSTACK|EPOCHREALTIME|` +
-    'EPOCHSECONDS|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|OLDPWD|OPTIND|PIPESTATUS|POSIXLY_CORRECT|PPID|PWD|S?RANDOM|' +
-    'SECONDS|SHELLOPTS|SHLVL|UID|COLUMNS|LINES)$',
-);
 
 /** The driver assigns these, so a shell in which one is read-only is replaced by one in which it is not. */
 const LOCKED = /^declare -\w*r\w* (REPLY|TMOUT|OPTIND|SECONDS|PWD|OLDPWD|__ae_(?:token|cwd|input|command))\b/;
@@ -28,7 +21,7 @@ export function parseSnapshot(saved: Buffer): Snapshot | undefined {
   for (const statement of splitStatements(variables)) {
     const name = /^declare -\S+ (\w+)/.exec(statement)?.[1];
     if (LOCKED.test(statement)) locked += ` ${name}`;
-    else if (name && !NOT_CARRIED.test(name)) definitions.set(`variable ${name}`, keepNewlines(statement));
+    else if (name && isCarried(name)) definitions.set(`variable ${name}`, keepNewlines(statement));
   }
   for (const [name, body] of splitFunctions(names, bodies)) {
     if (!name.startsWith('__ae_')) definitions.set(`function ${name}`, body);

@@ -1,0 +1,95 @@
+# Saves the state however a command ends the shell, and carries out ctrl+c. With no DEBUG trap, and no function
+# allowed the name of a special builtin, aliases are the only way to learn of a command's `trap`, `.` and `exec`.
+
+__ae_watch() {
+  command alias trap='\__ae_trap' .='\__ae_source "$#" "$@"'
+  case $__ae_has_source in 1) command alias source='\__ae_source "$#" "$@"' ;; esac
+  case $__ae_command in
+    # A function in its place would undo the redirections of `exec`, so a substitution saves, and leaves no word.
+    *exec\ [!0-9\<\>]*) command alias exec='\exec $({ \__ae_before_exec; } >/dev/null 2>&1)' ;;
+    *) command unalias exec ;;
+  esac
+}
+
+# Runs a function of the driver in the midst of a command, apart from the command's options.
+__ae_aside() {
+  set -- "$-" "$@"
+  set +aefuvxC
+  __ae_without_first "$@"
+  set "-$1"
+}
+
+__ae_without_first() {
+  shift
+  "$@"
+}
+
+# Without /proc a subshell passes for the shell, whose own later snapshot then counts.
+__ae_in_subshell() {
+  IFS= command read -r __ae_line </proc/self/stat && command [ "${__ae_line%% *}" != "$$" ]
+}
+
+__ae_before_exec() {
+  __ae_quiet
+  IFS= command read -r __ae_line </proc/self/stat
+  case ${__ae_line##*') '} in ?" $$ "*) __ae_save ;; esac
+}
+
+__ae_trap() {
+  { __ae_aside __ae_set_trap "$@"; } 2>/dev/null
+  case $__ae_line in set) ;; *) trap "$@" ;; esac
+}
+
+# Sets __ae_line to `set` if it has done so. Listings and mistakes are left to `trap` itself.
+__ae_set_trap() {
+  if __ae_in_subshell; then return; fi
+  __ae_line=
+  case $1 in --) shift ;; -?*) return ;; esac
+  case $#:$1 in 0:*) return ;; 1:* | *:[0-9] | *:[0-9][0-9]) set -- - "$@" ;; esac
+  command trap -- "$@" || return
+  __ae_action=$1
+  shift
+  for __ae_name do
+    case ${__ae_name#SIG}:$__ae_action in
+      0:- | [Ee][Xx][Ii][Tt]:-) trap "$__ae_exit_trap" EXIT ;;
+      # A save on each side, since the command's own trap may not reach its end.
+      0:* | [Ee][Xx][Ii][Tt]:*) trap "$__ae_leave_trap; $__ae_action
+$__ae_leave_trap" EXIT ;;
+      2:- | [Ii][Nn][Tt]:-) __ae_on_interrupt=; trap "$__ae_interrupt_trap" INT ;;
+      2:* | [Ii][Nn][Tt]:*) __ae_on_interrupt=1 ;;
+    esac
+  done
+  __ae_line=set
+}
+
+# Saves the state, and leaves $? as it was.
+__ae_leave() {
+  set -- "$?"
+  __ae_aside __ae_save
+  return "$1"
+}
+
+# Runs once the program that was sent ctrl+c has ended, with its status. Fails if the command has a trap for that.
+__ae_interrupt() {
+  case $__ae_on_interrupt:$1:$__ae_is_single in
+    # The shell raises the signal itself when a program dies of it.
+    1:130:*) return 1 ;;
+    1:*) command kill -INT "$$"; return 1 ;;
+    # A command that may have been cut short must not read as a success.
+    :0:) __ae_status=130 ;;
+    *) __ae_status=$1 ;;
+  esac
+}
+
+__ae_exit_trap='{ \__ae_quiet; \__ae_save; } >/dev/null 2>&1'
+__ae_leave_trap='{ \__ae_leave && \:; } >/dev/null 2>&1'
+__ae_interrupt_trap='\exit 130'
+__ae_has_source=
+case $(PATH=/dev/null command -v source) in source) __ae_has_source=1 ;; esac
+readonly __ae_exit_trap __ae_leave_trap __ae_interrupt_trap __ae_has_source
+trap "$__ae_exit_trap" EXIT
+# A signal that has no trap would end the shell without its EXIT trap.
+trap "$__ae_interrupt_trap" INT
+trap '\exit 129' HUP
+trap '\exit 143' TERM
+trap 'if { \__ae_interrupt "$?"; } 2>/dev/null; then \exit "$__ae_status"; fi' URG
