@@ -196,7 +196,8 @@ describe('without confirmations', () => {
     await editor.screenshot('run-light');
   });
 
-  it('leaves no process behind when the window closes', async () => {
+  it('leaves no process behind once the window has been closed for the linger time', async () => {
+    await editor.updateSetting('agentExec.engine.lingerSeconds', 1);
     const { output } = await exec('sleep 600 & echo $!', {}, editor);
     expect(isRunning(Number(output))).toBe(true);
     await editor.closeWindow();

@@ -226,9 +226,10 @@ it('keeps a counting job, a call in flight and the shell through a reload, with 
 
 it('shows jobs as lost when the engine is killed, in the row, the channel and the terminal', async () => {
   const { job } = await call('exec', { command: 'echo doomed; sleep 603', name: 'victim', until: 'doomed' });
+  // Channels and terminals share the panel, so one must be there before the other is asked for.
+  await soon(() => editor.terminalText()).toMatch(/^doomed$/m);
   await editor.executeCommand('agentExec.jobs.focus');
   await row(job).click();
-  // The channel and the terminal share the panel, so one must be there before the other is asked for.
   await soon(channels).toContainEqual(expect.stringMatching(/603\ndoomed\n?$/));
   await editor.executeCommand('agentExec.showTerminal', job);
   await soon(() => editor.terminalText()).toMatch(/^doomed$/m);
