@@ -1,5 +1,7 @@
 import { Refusal } from '../common/errors';
+import { openBubblewrap } from './bubblewrap/bubblewrap';
 import type { Confinement, SandboxSettings } from './confinement';
+import { openContainer } from './container/container';
 import { type HostOptions, HostSandbox } from './hostSandbox';
 import type { Sandbox } from './sandbox';
 
@@ -7,6 +9,8 @@ type Opener = (options: HostOptions, confinement: Confinement) => Promise<Sandbo
 
 const OPENERS: Partial<Record<SandboxSettings['kind'], Opener>> = {
   none: async (options) => new HostSandbox(options),
+  bubblewrap: openBubblewrap,
+  container: openContainer,
 };
 
 /** Resolves once the sandbox runs. Nothing ever falls back to the host. */

@@ -4,7 +4,7 @@ import { hostProc, type Procfs, readStat, type Stat } from './procfs';
 /** A process cannot join a tree later, so what was read of it holds until its pid could have come round again. */
 const CACHE_MS = 2000;
 /** A daemon that forks as we look can slip between the listing and the reading. One more look finds it. */
-const MAX_LOOKS = 3;
+export const MAX_LOOKS = 3;
 const TAGS = new RegExp(`${TAG_PREFIX}\\w+=\\w+`, 'g');
 
 interface Sighting {

@@ -1,0 +1,74 @@
+import type { EngineProgram, Image } from './engineProgram';
+
+export const HOME = '/home/agent-exec';
+/** Where the engine's files show, read-only. */
+export const OUTBOX = '/.agent-exec/outbox';
+/** Holds each terminal's private folder. */
+export const PRIVATE = '/.agent-exec/private';
+
+export interface Bind {
+  source: string;
+  target: string;
+  writable: boolean;
+}
+
+export interface ContainerPlan {
+  name: string;
+  image: Image;
+  network: boolean;
+  binds: Bind[];
+  user: { uid: number; gid: number };
+}
+
+const PROXIES = ['HTTP', 'HTTPS', 'FTP', 'NO', 'ALL'].flatMap((kind) => [
+  `${kind}_PROXY`,
+  `${kind.toLowerCase()}_proxy`,
+]);
+/** Docker's cannot be turned off, and it holds the first key back, so these are keys that nobody types. */
+const DETACH_KEYS = { podman: '', docker: 'ctrl-^,ctrl-],ctrl-^,ctrl-_,ctrl-^,ctrl-],ctrl-_,ctrl-^' };
+
+export function runArguments(engine: EngineProgram, { name, image, network, binds, user }: ContainerPlan): string[] {
+  const temporary = ['/tmp', HOME, PRIVATE].filter((path) => !binds.some(({ target }) => target === path));
+  return [
+    ...['run', '--rm', '--interactive', `--name=${name}`, '--pull=never', '--log-driver=none', '--no-healthcheck'],
+    // With SELinux labels on, the workspace would have to be relabelled.
+    ...['--cap-drop=ALL', '--security-opt=no-new-privileges', '--security-opt=label=disable'],
+    ...(network ? [] : ['--network=none']),
+    ...userArguments(engine, user),
+    // Both add the host's proxies, passwords and all. Docker leaves out those that are already set.
+    ...(engine.kind === 'podman'
+      ? ['--http-proxy=false', '--env-host=false']
+      : PROXIES.map((variable) => `--env=${variable}=`)),
+    ...temporary.map((path) => `--tmpfs=${path}:exec,mode=1777`),
+    ...binds.map((bind) => `--mount=${mountOption(bind)}`),
+    ...['--init=false', '--workdir=/', '--entrypoint=/bin/sh', image.id, `${OUTBOX}/helper`],
+  ];
+}
+
+export function terminalArguments({ kind }: EngineProgram, name: string, directory: string): string[] {
+  const options = ['--interactive', '--tty', `--detach-keys=${DETACH_KEYS[kind]}`];
+  return ['exec', ...options, name, '/bin/sh', `${OUTBOX}/attach`, directory];
+}
+
+/** Without a terminal, Docker looks for no detach keys, but Podman does. */
+export function pipeArguments({ kind }: EngineProgram, name: string, argv: string[]): string[] {
+  return ['exec', '--interactive', ...(kind === 'podman' ? ['--detach-keys='] : []), name, ...argv];
+}
+
+export function removeArguments({ kind }: EngineProgram, name: string): string[] {
+  return ['rm', '--force', '--volumes', ...(kind === 'podman' ? ['--time=0'] : []), name];
+}
+
+/** So that files written in the workspace are the user's own. */
+function userArguments({ kind, users }: EngineProgram, { uid, gid }: ContainerPlan['user']): string[] {
+  const own = `--user=${uid}:${gid}`;
+  if (users === 'same') return [own];
+  if (users === 'remapped') return ['--userns=host', own];
+  return kind === 'podman' ? ['--userns=keep-id', own] : ['--user=0:0'];
+}
+
+/** Both read this as a line of CSV, which is the one way to give a path with a comma or a colon. */
+function mountOption({ source, target, writable }: Bind): string {
+  const fields = ['type=bind', `source=${source}`, `target=${target}`, ...(writable ? [] : ['readonly'])];
+  return fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(',');
+}

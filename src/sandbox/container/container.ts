@@ -1,0 +1,104 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { Refusal } from '../../common/errors';
+import { oneLine } from '../../common/format';
+import { timer } from '../../common/lifecycle';
+import { spawnDetached } from '../../process/detached';
+import { TAG_PREFIX } from '../../process/system';
+import type { Confinement } from '../confinement';
+import type { HostOptions } from '../hostSandbox';
+import { planMounts } from '../mounts';
+import type { Sandbox } from '../sandbox';
+import { removeArguments, runArguments } from './arguments';
+import { ContainerProc } from './containerProc';
+import { ContainerSandbox } from './containerSandbox';
+import {
+  type EngineProgram,
+  findClient,
+  identifyEngine,
+  inspectImage,
+  parseVariables,
+  runClient,
+} from './engineProgram';
+import { Helper } from './helper';
+import { Outbox } from './outbox';
+
+/** What helper.sh runs. POSIX requires them all, and BusyBox has them. */
+const UTILITIES = ['cat', 'cp', 'dd', 'ls', 'mkdir', 'rm', 'stty'];
+/** A container goes by itself in a fraction of this once its pipe closes. After it, it is removed by force. */
+const LEAVE_MS = 2000;
+
+export async function openContainer(options: HostOptions, confinement: Confinement): Promise<Sandbox> {
+  const { settings } = confinement;
+  const imageName = settings.image.trim();
+  if (!imageName) {
+    throw new Refusal(
+      'agentExec.sandbox.kind is "container", but no image is set. Name one in agentExec.sandbox.image, such as "node:22".',
+    );
+  }
+  const client = findClient(confinement);
+  const inspected = inspectImage(client, imageName);
+  // If both fail, the cause is the engine.
+  inspected.catch(() => undefined);
+  const engine = await identifyEngine(client);
+  const image = await inspected;
+
+  const id = randomBytes(6).toString('hex');
+  const name = `agent-exec-${options.engineId}-${id}`;
+  const mounts = planMounts(confinement);
+  const outbox = new Outbox(join(options.directory, id));
+  const user = { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
+  const args = runArguments(engine, { name, image, network: settings.network, binds: outbox.binds(mounts), user });
+  const cleanUp = options.cleanUps.add({
+    kind: 'program',
+    argv: [engine.program, ...removeArguments(engine, name)],
+    env: engine.env,
+  });
+  const helper = new Helper(spawnDetached([engine.program, ...args], engine.env, ['pipe', 'pipe', 'pipe']));
+  let removal: Promise<void> | undefined;
+  const remove = (): Promise<void> =>
+    (removal ??= removeContainer(engine, name, helper).then(() => {
+      cleanUp.dispose();
+      outbox.dispose();
+    }));
+
+  const [lacking, environ] = await Promise.all([helper.ask('lacking', ...UTILITIES), helper.ask('bytes', '1/environ')]);
+  if (lacking !== '') {
+    await remove();
+    throw startFailure(engine, imageName, lacking, helper.complaint);
+  }
+  return new ContainerSandbox({
+    engine,
+    name,
+    helper,
+    outbox,
+    proc: new ContainerProc(helper, image.arch),
+    inherited: parseVariables(
+      Buffer.from(environ ?? '', 'latin1')
+        .toString()
+        .split('\0'),
+    ),
+    imageEnvironment: image.env,
+    tagName: TAG_PREFIX + options.engineId,
+    remove,
+  });
+}
+
+async function removeContainer(engine: EngineProgram, name: string, helper: Helper): Promise<void> {
+  helper.close();
+  const limit = timer(LEAVE_MS, () => helper.kill());
+  const leftByItself = await helper.exited;
+  limit.dispose();
+  if (!leftByItself) await runClient(engine, removeArguments(engine, name));
+}
+
+function startFailure(engine: EngineProgram, image: string, lacking: string | undefined, complaint: string): Refusal {
+  const lacksShell = /\/bin\/sh.*(no such file|not found)/i.test(complaint);
+  const missing = lacking ? oneLine(lacking, 100).trim().replaceAll(' ', ', ') : lacksShell && '/bin/sh';
+  return new Refusal(
+    missing
+      ? `The image ${JSON.stringify(image)} has no ${missing}. Set agentExec.sandbox.image to one with a POSIX sh and its utilities; BusyBox is enough.`
+      : `${engine.program} could not start a container from ${JSON.stringify(image)}: ${oneLine(complaint, 600)}. ` +
+          `Check that \`${engine.program} run --rm ${image} true\` works, and that it may mount the workspace and /tmp.`,
+  );
+}

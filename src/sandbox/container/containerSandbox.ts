@@ -1,0 +1,122 @@
+import { randomBytes } from 'node:crypto';
+import { posix } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { Refusal } from '../../common/errors';
+import { loopbackAddressOf, portsInUse } from '../../process/linux/ports';
+import type { Launch, Sandbox, Terminal } from '../sandbox';
+import { HOME, pipeArguments, PRIVATE, terminalArguments } from './arguments';
+import { Attachment } from './attachment';
+import { ContainerTerminal, type Inside } from './containerTerminal';
+import type { EngineProgram } from './engineProgram';
+import { launchScript } from './launchScript';
+import { openRelay, relayCommand } from './relay';
+
+export interface Container extends Inside {
+  engine: EngineProgram;
+  name: string;
+  /** What every process in it starts with. */
+  inherited: Record<string, string>;
+  imageEnvironment: Record<string, string>;
+  tagName: string;
+  remove(): Promise<void>;
+}
+
+interface Spare {
+  id: string;
+  attachment: Attachment;
+}
+
+/** One caller's container. */
+export class ContainerSandbox implements Sandbox {
+  /** Opening a terminal takes a third of a second, so one is kept ready. */
+  private spare: Spare | undefined;
+
+  constructor(private readonly container: Container) {}
+
+  get gone(): boolean {
+    return this.container.helper.gone;
+  }
+
+  baseEnvironment(): Record<string, string> {
+    const { inherited, imageEnvironment } = this.container;
+    const { PATH, HOSTNAME } = inherited;
+    return { ...(PATH && { PATH }), ...(HOSTNAME && { HOSTNAME }), ...imageEnvironment, HOME };
+  }
+
+  async findProgram(name: string, searchPath: string | undefined): Promise<string | undefined> {
+    const directories = [...(searchPath ?? '').split(':'), '/usr/bin', '/bin'].filter((path) => posix.isAbsolute(path));
+    const paths = posix.isAbsolute(name) ? [name] : directories.map((directory) => posix.join(directory, name));
+    const found = await this.container.helper.ask('program', ...paths);
+    return paths.find((path) => Buffer.from(path).toString('latin1') === found);
+  }
+
+  async openTerminal(describe: (directory: string) => Launch): Promise<Terminal> {
+    const { container } = this;
+    const { id, attachment } = await this.takeSpare();
+    const directory = `${PRIVATE}/${id}`;
+    let terminal: ContainerTerminal | undefined;
+    try {
+      const pid = await attachment.started();
+      const device = (await container.proc.read((proc) => proc.descriptorTarget(pid, 0))) ?? '';
+      terminal = new ContainerTerminal(
+        container,
+        attachment,
+        { pid, device, tag: `${container.tagName}=${id}` },
+        directory,
+      );
+      const launch = describe(directory);
+      const env = { ...launch.env, [container.tagName]: id };
+      await container.helper.demand('folder', directory);
+      await terminal.handOver({
+        ...launch.files,
+        launch: launchScript({ ...launch, env }, Object.keys(container.inherited)),
+      });
+      terminal.resize(launch.size);
+      await terminal.type(Buffer.from('\n'));
+      if (!this.gone) this.spare ??= this.attach();
+      return terminal;
+    } catch (error) {
+      await (terminal ?? attachment.pty).close();
+      throw error;
+    }
+  }
+
+  async portAccepts(port: number): Promise<boolean> {
+    return (await this.container.proc.read((proc) => loopbackAddressOf(port, proc))) !== undefined;
+  }
+
+  portsInUse(): Promise<number[]> {
+    return this.container.proc.read((proc) => portsInUse(undefined, proc));
+  }
+
+  async connect(port: number): Promise<Duplex> {
+    const { engine, name, proc, inherited } = this.container;
+    const host = await proc.read((view) => loopbackAddressOf(port, view));
+    if (!host) throw new Refusal(`Nothing listens on port ${port} of the container's loopback.`);
+    const relay = await relayCommand((program) => this.findProgram(program, inherited.PATH), host, port);
+    return openRelay(engine, pipeArguments(engine, name, relay));
+  }
+
+  async dispose(): Promise<void> {
+    await this.container.remove();
+    await this.spare?.attachment.pty.close();
+  }
+
+  private async takeSpare(): Promise<Spare> {
+    const { spare } = this;
+    this.spare = undefined;
+    if (!spare) return this.attach();
+    // Commands can see it, and may have killed it.
+    const pid = await spare.attachment.started().catch(() => undefined);
+    const lives = pid && !spare.attachment.ended && (await this.container.helper.ask('signal', 'CONT', pid)) === '';
+    if (lives) return spare;
+    await spare.attachment.pty.close();
+    return this.attach();
+  }
+
+  private attach(): Spare {
+    const { engine, name } = this.container;
+    const id = randomBytes(6).toString('hex');
+    return { id, attachment: new Attachment(engine, terminalArguments(engine, name, `${PRIVATE}/${id}`)) };
+  }
+}
