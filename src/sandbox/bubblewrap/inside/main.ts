@@ -1,0 +1,58 @@
+// The supervisor: `supervisor.js BWRAP`, the first program in a sandbox. It does there what the engine does on the host.
+import { writeSync } from 'node:fs';
+import { messageOf } from '../../../common/errors';
+import { findProgram } from '../../../process/findProgram';
+import { linuxSystem } from '../../../process/linux/linuxSystem';
+import { portAccepts } from '../../../process/loopback';
+import { encodeFrame, readFrames } from '../frames';
+import type { Call, Handlers, Message, Method } from '../protocol';
+import { connectionHandlers } from './connections';
+import { Narrowing } from './narrowing';
+import { terminalHandlers } from './terminals';
+
+/** Blocks while the engine is behind, so a flood waits in its terminal and not in memory. */
+function send(message: Message, bytes?: Buffer): void {
+  const frame = encodeFrame(message, bytes);
+  try {
+    for (let offset = 0; offset < frame.length;) offset += writeSync(1, frame, offset);
+  } catch {
+    leave();
+  }
+}
+
+/** An orderly exit would wait for node-pty's threads. The kernel ends the rest of the sandbox. */
+function leave(): void {
+  process.kill(process.pid, 'SIGKILL');
+}
+
+const narrowing = new Narrowing(process.argv[2] ?? 'bwrap');
+const handlers: Handlers = {
+  hello: () => undefined,
+  findProgram: ({ name, searchPath }) => findProgram(name, searchPath),
+  portAccepts: ({ port }) => portAccepts(port),
+  portsInUse: () => linuxSystem.portsInUse(),
+  narrow: ({ mounts }) => narrowing.narrow(mounts),
+  ...terminalHandlers(send, (launch, directory) => narrowing.confine(launch, directory)),
+  ...connectionHandlers(),
+};
+
+async function answer<M extends Method>({ call, method, request }: Call<M>, bytes: Buffer): Promise<void> {
+  try {
+    const value = await handlers[method](request, bytes);
+    if (Buffer.isBuffer(value)) send({ kind: 'bytes', call }, value);
+    else send({ kind: 'value', call, value });
+  } catch (error) {
+    send({ kind: 'error', call, message: messageOf(error).slice(0, 1000) });
+  }
+}
+
+async function serve(): Promise<void> {
+  // Each call starts before the next is read, so a look at a terminal comes before the typing that follows it.
+  for await (const { head, bytes } of readFrames(process.stdin)) void answer(head as Call, bytes);
+}
+
+// A command that ends every `node`, or signals all it can see, must not take the caller's other jobs along.
+process.title = 'sandbox';
+// USR1 would also open Node's debugger.
+for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2']) process.on(signal, () => {});
+void serve().finally(leave);

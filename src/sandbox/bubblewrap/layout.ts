@@ -1,0 +1,118 @@
+// The file system as a sandbox sees it.
+import { statSync } from 'node:fs';
+import { homedir, userInfo } from 'node:os';
+import path from 'node:path';
+import { withLinksResolved } from '../../common/paths';
+import { readProc } from '../../process/linux/procfs';
+import type { Confinement } from '../confinement';
+import type { Mount } from '../mounts';
+import { type Route, routeOf } from './links';
+import { toolchainRoutes } from './toolchains';
+
+export type Layer =
+  /** `empty` hides as `hidden` does, but lets toolchains through. */
+  { kind: Mount['access'] | 'empty' | 'temporary' | 'devices' | 'processes' } | { kind: 'link'; target: string };
+
+/** By path. The innermost layer over a path decides what is seen there. */
+export type Layout = Map<string, Layer>;
+
+/** People's files, and the places where services keep their sockets. */
+const EMPTIED = ['/home', '/root', '/run', '/var/run', '/var/tmp', '/mnt/wsl', '/mnt/wslg'];
+
+export function planLayout(confinement: Confinement, mounts: Mount[]): Layout {
+  const { environment, settings } = confinement;
+  const home = withLinksResolved(environment.HOME || homedir());
+  const layout: Layout = new Map([
+    ['/', { kind: 'readOnly' }],
+    ['/dev', { kind: 'devices' }],
+    ['/proc', { kind: 'processes' }],
+    [withLinksResolved('/tmp'), { kind: 'temporary' }],
+  ]);
+  for (const mount of mounts) layout.set(mount.path, { kind: mount.access });
+  const cover = (file: string | undefined, kind: 'empty' | 'hidden', always = false): void => {
+    const real = file && path.isAbsolute(file) ? routeOf(file)?.real : undefined;
+    if (real && !layout.has(real) && (always || isShown(layout, real))) layout.set(real, { kind });
+  };
+  // The home is there even below a hidden folder, as a place for caches.
+  for (const folder of [...EMPTIED, home, accountHome()]) cover(folder, 'empty', true);
+  if (layerOver(layout, environment.XDG_RUNTIME_DIR ?? '/')[0] === '/') cover(environment.XDG_RUNTIME_DIR, 'empty');
+
+  const routes = toolchainRoutes([...(environment.PATH ?? '').split(':'), ...runtimeFolders()], {
+    home,
+    environment,
+    network: settings.network,
+    isHidden: (real) => isEmptied(layout, real),
+    // A read-only path in the workspace may have been writable once.
+    isWritable: (real) => ancestry(real).some((folder) => layout.get(folder)?.kind === 'writable'),
+  });
+  const files = [process.execPath, ...(settings.network ? ['/etc/resolv.conf', '/etc/hosts'] : [])];
+  reveal(layout, [...routes, ...files.flatMap((file) => routeOf(file) ?? [])], environment.HOME);
+
+  for (const file of confinement.hidden) cover(file, 'hidden');
+  // A socket can be connected to on a read-only mount too.
+  for (const socket of listeningSockets()) if (layerOver(layout, socket)[0] === '/') cover(socket, 'hidden');
+  return layout;
+}
+
+/** Whether the host's file at this real path is the one seen inside. */
+export function isShown(layout: Layout, real: string): boolean {
+  return ['readOnly', 'writable'].includes(layerOver(layout, real)[1].kind);
+}
+
+export function layerOver(layout: Layout, file: string): [string, Layer] {
+  const place = ancestry(file).find((folder) => layout.has(folder)) ?? '/';
+  return [place, layout.get(place) ?? { kind: 'readOnly' }];
+}
+
+function isEmptied(layout: Layout, real: string): boolean {
+  return ['empty', 'temporary'].includes(layerOver(layout, real)[1].kind);
+}
+
+/** From the path itself up to the root. */
+function ancestry(file: string): string[] {
+  const parent = path.dirname(file);
+  return parent === file ? [file] : [file, ...ancestry(parent)];
+}
+
+function reveal(layout: Layout, routes: Route[], home: string | undefined): void {
+  const canAdd = (file: string): boolean => !layout.has(file) && isEmptied(layout, file);
+  // Parents first, which makes their children needless.
+  for (const real of routes.map((route) => route.real).sort()) if (canAdd(real)) layout.set(real, { kind: 'readOnly' });
+  const links = [...routes, routeOf(home ?? '/')].flatMap((route) => route?.links ?? []);
+  const holdsLayer = (file: string): boolean => [...layout.keys()].some((other) => other.startsWith(`${file}/`));
+  for (const { path: file, target } of links) {
+    if (canAdd(file) && !holdsLayer(file)) layout.set(file, { kind: 'link', target });
+  }
+}
+
+/** The supervisor runs on the engine's own Node or Electron, with the libraries that it has loaded. */
+function runtimeFolders(): string[] {
+  const libraries = Buffer.from(readProc('self/maps') ?? '', 'latin1')
+    .toString()
+    .match(/\/.*\.so(\.\d+)*$/gm);
+  return [...new Set([process.execPath, ...(libraries ?? [])].map((file) => path.dirname(file)))];
+}
+
+function accountHome(): string | undefined {
+  try {
+    const { homedir: folder } = userInfo();
+    // A service account's may be a folder of the system.
+    return /^\/(usr|bin|sbin|etc|dev|proc)(\/|$)/.test(folder) ? undefined : folder;
+  } catch {
+    return undefined;
+  }
+}
+
+function listeningSockets(): string[] {
+  const table = Buffer.from(readProc('net/unix') ?? '', 'latin1').toString();
+  const named = new Set(table.match(/(?<= )\/.*$/gm));
+  return [...named].flatMap((file) => routeOf(file)?.real ?? []).filter((real) => isSocket(real));
+}
+
+export function isSocket(file: string): boolean {
+  try {
+    return statSync(file).isSocket();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,60 @@
+import { mkdirSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import type { Writable } from 'node:stream';
+import { isInside, withLinksResolved } from '../../common/paths';
+import { spawnDetached } from '../../process/detached';
+import { findProgram } from '../../process/findProgram';
+import type { Confinement } from '../confinement';
+import { clearMountPoints, mountArguments } from './arguments';
+import { cannotStart, explainComplaint } from './failures';
+import script from './inside/main.ts?program';
+import type { Layout } from './layout';
+import { NODE_PTY_FOLDER, SUPERVISOR_SCRIPT } from './places';
+import { Supervisor } from './supervisor';
+
+const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'];
+const SCRIPT_DESCRIPTOR = 3;
+
+/** Resolves once the supervisor answers. */
+export async function startSupervisor(confinement: Confinement, layout: Layout): Promise<Supervisor> {
+  const { settings, temporary } = confinement;
+  const bwrap = findBwrap(confinement);
+  mkdirSync(temporary, { recursive: true, mode: 0o700 });
+  clearMountPoints(layout, temporary);
+  const argv = [
+    ...[bwrap, '--die-with-parent', ...ISOLATION, ...(settings.network ? [] : ['--unshare-net'])],
+    ...capabilities(),
+    ...mountArguments(layout, temporary),
+    ...['--ro-bind', path.resolve(require.resolve('node-pty'), '../..'), NODE_PTY_FOLDER],
+    ...['--ro-bind-data', String(SCRIPT_DESCRIPTOR), SUPERVISOR_SCRIPT],
+    ...['--chdir', '/', '--', process.execPath, SUPERVISOR_SCRIPT, bwrap],
+  ];
+  // Commands can read this environment, and get their own with each terminal.
+  const env = { ELECTRON_RUN_AS_NODE: '1', PATH: process.env.PATH, LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH };
+  const child = spawnDetached(argv, env, ['pipe', 'pipe', 'pipe', 'pipe']);
+  const supervisor = new Supervisor(child);
+  (child.stdio[SCRIPT_DESCRIPTOR] as Writable).end(script);
+  try {
+    await supervisor.call('hello', {});
+  } catch {
+    await supervisor.ended;
+    throw explainComplaint(supervisor.complaint, bwrap);
+  }
+  return supervisor;
+}
+
+/** It runs on the host, so it is never taken from where a command could have put it. */
+function findBwrap({ environment, folders, settings }: Confinement): string {
+  const writable = [...folders, ...settings.writable].map(withLinksResolved);
+  const isSafe = (folder: string): boolean =>
+    !writable.some((open) => isInside(folder, open) || isInside(withLinksResolved(folder), open));
+  const found = findProgram('bwrap', (environment.PATH ?? '').split(':').filter(isSafe).join(':'));
+  if (found) return realpathSync(found);
+  throw cannotStart('bwrap is not on PATH', 'Install the package "bubblewrap" (apt, dnf, pacman, zypper or apk)');
+}
+
+/** Root's supervisor keeps what nesting a sandbox takes, if it has the means to shed that for each shell. */
+function capabilities(): string[] {
+  const nests = process.getuid?.() === 0 && findProgram('setpriv', undefined) && findProgram('nsenter', undefined);
+  return ['--cap-drop', 'ALL', ...(nests ? ['--cap-add', 'CAP_SETFCAP', '--cap-add', 'CAP_SETPCAP'] : [])];
+}

@@ -1,0 +1,3 @@
+import { describeSandbox } from '../support/sandboxes';
+
+describeSandbox('bubblewrap', () => ({ sandbox: { kind: 'bubblewrap' } }));
