@@ -3,6 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { provisionEditor } from './editor/provision.mjs';
+import { aptProgram } from './install.mjs';
 
 const root = path.dirname(import.meta.dirname);
 const reportFile = path.join(root, 'test-results', 'vitest.json');
@@ -26,6 +27,10 @@ async function prepareEditor() {
   }
 }
 
+async function prepareSandbox() {
+  await aptProgram('bwrap', ['bubblewrap']).catch((error) => problems.push(`No sandbox to test: ${error.message}`));
+}
+
 async function runTests() {
   rmSync(reportFile, { force: true });
   const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
@@ -46,6 +51,7 @@ async function runTests() {
 }
 
 await Promise.all([check('lint'), check('typecheck').then(prepareEditor)]);
+await prepareSandbox();
 const tests = await runTests();
 const failed = tests.failed + problems.length;
 for (const problem of problems) console.log(problem);

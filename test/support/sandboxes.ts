@@ -6,6 +6,7 @@ import { describe, test } from 'vitest';
 import { LocalEngine } from '../../src/engine/localEngine';
 import { loadCases, runCase, type TestCase } from './cases';
 import { callerOn, settingsWith, type SomeSettings } from './engine';
+import { testBoundaries } from './sandboxBoundaries';
 
 export interface SandboxSuite {
   /** Which cases it can run. Those that delete `.agent-exec/` are always left out. */
@@ -19,6 +20,8 @@ const deletesTranscripts = (testCase: TestCase) => /rm [^"]*\.agent-exec|git cle
 /** `getSettings` is called in each test, so it may use what `beforeAll` prepared. */
 export function describeSandbox(name: string, getSettings: () => SomeSettings, suite: SandboxSuite = {}): void {
   const { cases = () => true, environment = () => ({}) } = suite;
+
+  describe(`the boundary of ${name}`, () => testBoundaries(getSettings, environment));
 
   describe.concurrent.each(['exec', 'jobs'])(`%s.json in ${name}`, (file) => {
     const chosen = loadCases(file).filter((testCase) => !deletesTranscripts(testCase) && cases(testCase));

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS, tighten } from '../../src/engine/settings';
 import { readCommandLine } from '../../src/mcp/commandLine';
+import { settingsWith } from '../support/engine';
 
 test('the workspace is the current directory, or the one given', () => {
   expect(readCommandLine(['mcp'])).toEqual({
@@ -32,6 +33,8 @@ test.each([
   [['mcp', '--workspace', ''], 'is empty'],
   [['mcp', '--workspace', 'nowhere'], '"nowhere" does not exist'],
   [['mcp', '--workspace', 'package.json'], 'is not a directory'],
+  [['mcp', '--sandbox=none'], 'Give bubblewrap or container'],
+  [['mcp', '--sandbox=bubblewrap', '--image=alpine'], 'only for --sandbox container'],
   [['mcp', '--max-jobs', '0'], 'Invalid --max-jobs: "0"'],
   [['mcp', '--max-jobs', '1.5'], 'a whole number'],
   [['mcp', '--linger-seconds', ''], 'Invalid --linger-seconds'],
@@ -51,4 +54,17 @@ test('limits tighten settings and never loosen them', () => {
   const never = { ...DEFAULT_SETTINGS, jobs: { ...DEFAULT_SETTINGS.jobs, unattendedMinutes: 0 } };
   expect(tighten(never)).toEqual(never);
   expect(tighten(never, { unattendedMinutes: 90 }).jobs.unattendedMinutes).toBe(90);
+});
+
+test.each([
+  [['--sandbox=bubblewrap'], {}, { kind: 'bubblewrap', network: false }],
+  [['--image=alpine'], {}, { kind: 'container', image: 'alpine' }],
+  [['--no-network'], { network: true }, { kind: 'bubblewrap', network: false }],
+  [['--no-network'], { kind: 'container', network: true }, { kind: 'container', network: false }],
+  [['--image=alpine'], { kind: 'container', image: 'debian' }, { image: 'debian' }],
+  [['--image=alpine'], { kind: 'bubblewrap' }, { kind: 'bubblewrap' }],
+])('%j on the sandbox settings %j gives %j', (flags, given, expected) => {
+  const invocation = readCommandLine(['mcp', ...flags]);
+  const limits = invocation.kind === 'mcp' ? invocation.configuration.limits : undefined;
+  expect(tighten(settingsWith({ sandbox: given as never }), limits).sandbox).toMatchObject(expected);
 });
