@@ -7,7 +7,7 @@ import type { Sandbox } from './sandbox';
 
 type Opener = (options: HostOptions, confinement: Confinement) => Promise<Sandbox>;
 
-const OPENERS: Partial<Record<SandboxSettings['kind'], Opener>> = {
+const OPENERS: Record<SandboxSettings['kind'], Opener> = {
   none: async (options) => new HostSandbox(options),
   bubblewrap: openBubblewrap,
   container: openContainer,
@@ -16,8 +16,7 @@ const OPENERS: Partial<Record<SandboxSettings['kind'], Opener>> = {
 /** Resolves once the sandbox runs. Nothing ever falls back to the host. */
 export async function openSandbox(options: HostOptions, confinement: Confinement): Promise<Sandbox> {
   const { kind } = confinement.settings;
-  const open = Object.hasOwn(OPENERS, kind) ? OPENERS[kind] : undefined;
-  if (open) return open(options, confinement);
+  if (Object.hasOwn(OPENERS, kind)) return OPENERS[kind](options, confinement);
   const known = Object.keys(OPENERS).join(', ');
   throw new Refusal(
     `agentExec.sandbox.kind is ${JSON.stringify(kind)}, so nothing was run. Set it to one of ${known}.`,
