@@ -7,12 +7,20 @@ import { afterAll } from 'vitest';
 import { loadCases, type TestCase } from './cases';
 import { BASH } from './shells';
 
-/** Text that only bash is sure to understand. */
-const NEEDS_BASH = /declare |shopt |pipefail|\{\d+\.\.\d+\}|\[\[ |\$'|\bread -\w*[sp]|<\(|<<<|\bsource /;
+/** These use bash's own syntax, or expect its wording. The sh tests cover the same ground. */
+const NEED_BASH = [
+  'variables, functions and aliases carry over',
+  'a changed prompt changes nothing',
+  'an open quote is a syntax error at once',
+  'strict mode lasts for one command',
+  'a terminal query is answered',
+  'a password is for the person',
+  'a full-screen program is shown as its screen',
+];
 
-/** The cases of a file that any POSIX shell should pass. */
+/** The cases of a file that dash and busybox ash should both pass. */
 export function loadShCases(file: string): TestCase[] {
-  return loadCases(file).filter(({ steps }) => !steps.some(({ input }) => NEEDS_BASH.test(String(input?.command))));
+  return loadCases(file).filter(({ name }) => !NEED_BASH.includes(name));
 }
 
 /** Values for `shell.path`. Busybox and bash go by the name that they are called by, so they are links. */

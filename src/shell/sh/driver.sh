@@ -33,7 +33,7 @@ __ae_await_token() {
 __ae_begin() {
   {
     __ae_await_token
-    __ae_token=$__ae_line __ae_status=1 __ae_on_interrupt= OPTIND=1
+    __ae_token=$__ae_line __ae_status=1 __ae_on_interrupt= __ae_on_term= OPTIND=1
     . "$__ae_dir/request"
     # Listing finished jobs forgets them, so that the next is %1.
     command jobs

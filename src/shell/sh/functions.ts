@@ -48,3 +48,8 @@ function standIn(name: string): string {
   const message = `agent-exec: sh could not carry the function ${name} over to this shell. Define it again.`;
   return `${name}() { command printf '%s\\n' '${message}' >&2; return 127; }`;
 }
+
+export function localsOf(body: string): string[] {
+  const declarations = body.match(/(?<=[\s;&|{]local)[ \t][^;\n]*/g) ?? [];
+  return declarations.flatMap((line) => line.match(/(?<=[ \t])[A-Za-z_]\w*(?=[= \t]|$)/g) ?? []);
+}

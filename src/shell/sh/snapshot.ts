@@ -1,13 +1,14 @@
 import type { Changes, Snapshot } from '../state';
 import { quote, splitStatements } from '../statements';
 import { isCarried } from '../variables';
-import { recoverFunctions } from './functions';
+import { localsOf, recoverFunctions } from './functions';
 
 // Text here is latin1, one character a byte, so that values come back exactly.
 
 const SECTIONS = 7;
 /** The driver assigns these, so a shell in which one is read-only is replaced by one in which it is not. */
 const LOCKED = /^(TMOUT|OPTIND|IFS|PWD|OLDPWD)$/;
+const IN_FUNCTION = /^__ae_in_function=|^FUNCNAME=.*="(?!__ae_|main"|source")/m;
 
 /** Reads the last whole snapshot that `__ae_save` appended, and the sourced files before it. */
 export function parseSnapshot(saved: Buffer, command: Buffer, before: Snapshot | undefined): Snapshot | undefined {
@@ -40,7 +41,9 @@ export function parseSnapshot(saved: Buffer, command: Buffer, before: Snapshot |
   for (const [name, text] of recoverFunctions(names, command.toString('latin1'), sources, known)) {
     definitions.set(`function ${name}`, text === known.get(name) ? text : withAliases(name, text, aliases));
   }
-  return { definitions, hidden: [], residue: residue + locked };
+  const bodies = IN_FUNCTION.test(values) ? ofKind(definitions, 'function') : [];
+  const hidden = bodies.flatMap(([, text]) => localsOf(text)).map((name) => `variable ${name}`);
+  return { definitions, hidden, residue: residue + locked };
 }
 
 function variablesOf(values: string, exported: string, readOnly: string): Map<string, string> {

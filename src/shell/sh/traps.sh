@@ -4,17 +4,26 @@
 __ae_watch() {
   command alias trap='\__ae_trap' .='\__ae_source "$#" "$@"'
   case $__ae_has_source in 1) command alias source='\__ae_source "$#" "$@"' ;; esac
+  # Shows in a snapshot while locals hide other variables. Bash has FUNCNAME for that.
+  case ${BASH_VERSION-} in '') command alias local='\local __ae_in_function=1' ;; esac
   case $__ae_command in
     # A function in its place would undo the redirections of `exec`, so a substitution saves, and leaves no word.
     *exec\ [!0-9\<\>]*) command alias exec='\exec $({ \__ae_before_exec; } >/dev/null 2>&1)' ;;
     *) command unalias exec ;;
   esac
+  case $__ae_command in *kill*'$$'*) __ae_catch_term ;; esac
+}
+
+# Lets TERM run the EXIT trap. Only where that matters, since a child that has just been forked would swallow it too.
+__ae_catch_term() {
+  case $__ae_on_term in '') trap '\exit 143' TERM ;; esac
 }
 
 # Runs a function of the driver in the midst of a command, apart from the command's options.
 __ae_aside() {
   set -- "$-" "$@"
   set +aefuvxC
+  unset -f command
   __ae_without_first "$@"
   set "-$1"
 }
@@ -36,8 +45,7 @@ __ae_before_exec() {
 }
 
 __ae_trap() {
-  { __ae_aside __ae_set_trap "$@"; } 2>/dev/null
-  case $__ae_line in set) ;; *) trap "$@" ;; esac
+  { __ae_aside __ae_set_trap "$@"; command [ "$__ae_line" = set ]; } 2>/dev/null || trap "$@"
 }
 
 # Sets __ae_line to `set` if it has done so. Listings and mistakes are left to `trap` itself.
@@ -53,10 +61,11 @@ __ae_set_trap() {
     case ${__ae_name#SIG}:$__ae_action in
       0:- | [Ee][Xx][Ii][Tt]:-) trap "$__ae_exit_trap" EXIT ;;
       # A save on each side, since the command's own trap may not reach its end.
-      0:* | [Ee][Xx][Ii][Tt]:*) trap "$__ae_leave_trap; $__ae_action
+      0:* | [Ee][Xx][Ii][Tt]:*) __ae_catch_term; trap "$__ae_leave_trap; $__ae_action
 $__ae_leave_trap" EXIT ;;
       2:- | [Ii][Nn][Tt]:-) __ae_on_interrupt=; trap "$__ae_interrupt_trap" INT ;;
       2:* | [Ii][Nn][Tt]:*) __ae_on_interrupt=1 ;;
+      15:* | [Tt][Ee][Rr][Mm]:*) __ae_on_term=1 ;;
     esac
   done
   __ae_line=set
@@ -69,15 +78,14 @@ __ae_leave() {
   return "$1"
 }
 
-# Runs once the program that was sent ctrl+c has ended, with its status. Fails if the command has a trap for that.
+# Runs once the program that was sent ctrl+c has ended, with its status. Fails if the command's own trap is due.
 __ae_interrupt() {
   case $__ae_on_interrupt:$1:$__ae_is_single in
-    # The shell raises the signal itself when a program dies of it.
-    1:130:*) return 1 ;;
-    1:*) command kill -INT "$$"; return 1 ;;
+    # All but bash raise the signal themselves when a program dies of it.
+    1:*) command [ "$1${BASH_VERSION-}" = 130 ] ;;
     # A command that may have been cut short must not read as a success.
-    :0:) __ae_status=130 ;;
-    *) __ae_status=$1 ;;
+    :0:) __ae_abandon=130 ;;
+    *) __ae_abandon=$1 ;;
   esac
 }
 
@@ -90,6 +98,5 @@ readonly __ae_exit_trap __ae_leave_trap __ae_interrupt_trap __ae_has_source
 trap "$__ae_exit_trap" EXIT
 # A signal that has no trap would end the shell without its EXIT trap.
 trap "$__ae_interrupt_trap" INT
-trap '\exit 129' HUP
-trap '\exit 143' TERM
-trap 'if { \__ae_interrupt "$?"; } 2>/dev/null; then \exit "$__ae_status"; fi' URG
+trap '{ \__ae_interrupt "$?"; } 2>/dev/null || \command kill -INT "$$"
+case ${__ae_abandon-} in ?*) \exit "$__ae_abandon" ;; esac' URG
