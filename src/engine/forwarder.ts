@@ -14,6 +14,7 @@ const MAX_CONNECTIONS = 128;
 
 /** Relays a free port of the host's loopback to this port inside a sandbox. */
 export async function forward(sandbox: Sandbox, port: number): Promise<Forwarder> {
+  await sandbox.checkReach?.(port);
   const sockets = new Set<Socket>();
   const server = createServer({ allowHalfOpen: true }, (outer) => {
     sockets.add(outer);

@@ -17,6 +17,8 @@ export interface Sandbox {
   portsInUse(): Promise<number[]>;
   /** A connection to this port on the sandbox's loopback. */
   connect(port: number): Promise<Duplex>;
+  /** Rejects with the cause if `connect` cannot work, without troubling the server. */
+  checkReach?(port: number): Promise<void>;
   /** The planned mounts have changed while jobs still run in it. True if new shells will get the new ones. */
   refresh?(): Promise<boolean>;
   dispose(): Promise<void>;

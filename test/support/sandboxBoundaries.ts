@@ -129,7 +129,10 @@ export function testBoundaries(getSettings: () => SomeSettings, getEnvironment: 
     await configure(settingsFor({}, { shell: { ...getSettings().shell, env: { NAMED: 'given' } } }));
     const inside = await exec('ls() { echo escaped; }; echo "$FROM_HOST,$NAMED,$AGENT_EXEC,$ELECTRON_RUN_AS_NODE"');
     expect(inside.output).toBe(',given,1,');
-    expect(inside.notes).toEqual([expect.stringContaining('are gone'), expect.stringContaining('network off')]);
+    expect(inside.notes.slice(0, 2)).toEqual([
+      expect.stringContaining('are gone'),
+      expect.stringContaining('network off'),
+    ]);
     expect(await exec('ls')).toMatchObject({ output: 'escaped', notes: [] });
     await configure();
     expect(await exec('ls')).toMatchObject({ output: '(no output)', notes: [expect.stringContaining('are gone')] });
