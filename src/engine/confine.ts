@@ -6,12 +6,23 @@ import { isInside, withLinksResolved } from '../common/paths';
 import type { Confinement } from '../sandbox/confinement';
 import type { Configuration } from './settings';
 
+const EDITOR_SOCKETS = [
+  'VSCODE_IPC_HOOK',
+  'VSCODE_IPC_HOOK_CLI',
+  'VSCODE_GIT_IPC_HANDLE',
+  'CODE_SERVER_SESSION_SOCKET',
+];
+
 /** The settings as a sandbox takes them. Refuses a path that cannot be let in. */
-export function confine(configuration: Configuration, hidden: string[], temporary: string): Confinement {
+export function confine(configuration: Configuration, state: string[], temporary: string): Confinement {
   const { folders, settings } = configuration;
   const given = Object.entries(configuration.environment);
   const environment = Object.fromEntries(given.filter((pair): pair is [string, string] => pair[1] !== undefined));
-  if (settings.sandbox.kind === 'none') return { settings: settings.sandbox, folders, environment, hidden, temporary };
+  const sockets = EDITOR_SOCKETS.flatMap((name) => environment[name] ?? []).filter((file) => path.isAbsolute(file));
+  const hidden = [...state, ...sockets];
+  const searchPath = (settings.shell.env.PATH ?? environment.PATH ?? '').split(path.delimiter);
+  if (settings.sandbox.kind === 'none')
+    return { settings: settings.sandbox, folders, environment, searchPath, hidden, temporary };
 
   const home = environment.HOME || homedir();
   const [readOnly, writable] = [pathsOf('readOnly'), pathsOf('writable')];
@@ -26,9 +37,8 @@ export function confine(configuration: Configuration, hidden: string[], temporar
     );
   }
   // The sandbox's own programs are looked for on it, so it has no folder where a command could plant one.
-  const searchPath = (settings.shell.env.PATH ?? environment.PATH ?? '').split(path.delimiter);
   environment.PATH = searchPath.filter((entry) => path.isAbsolute(entry) && !isOpen(entry)).join(path.delimiter);
-  return { settings: { ...settings.sandbox, readOnly, writable }, folders, environment, hidden, temporary };
+  return { settings: { ...settings.sandbox, readOnly, writable }, folders, environment, searchPath, hidden, temporary };
 
   function pathsOf(setting: 'readOnly' | 'writable'): string[] {
     return settings.sandbox[setting].map((entry) => {
@@ -37,7 +47,7 @@ export function confine(configuration: Configuration, hidden: string[], temporar
       const file = entry.replace(/^~(?=\/|$)/, () => home);
       if (!path.isAbsolute(file)) throw refuse('which is not a full path. Start it with / or ~/');
       if (!existsSync(file)) throw refuse('which does not exist. Create it, or take it off the list');
-      if (hidden.some((secret) => isInside(withLinksResolved(file), withLinksResolved(secret)))) {
+      if (state.some((secret) => isInside(withLinksResolved(file), withLinksResolved(secret)))) {
         throw refuse("which holds Agent Exec's own state. Take it off the list");
       }
       return path.resolve(file);

@@ -16,6 +16,8 @@ export interface Confinement {
   folders: string[];
   /** The client's environment, by which programs and the home folder are found on the host. */
   environment: Record<string, string>;
+  /** The folders of the commands' PATH, with the writable ones that `environment` leaves out. */
+  searchPath: string[];
   /** The engine's sockets and stored state, which stay out of reach even below a path that is let in. */
   hidden: string[];
   /** The caller's private temporary folder, to be `/tmp` inside. The engine keeps it from one sandbox to the next. */

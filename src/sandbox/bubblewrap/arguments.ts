@@ -6,9 +6,16 @@ import { type Layer, layerOver, type Layout } from './layout';
 /** Root may write these without any capability, and they act on the whole machine. */
 const KERNEL_CONTROLS = ['/proc/sys', '/proc/sysrq-trigger'];
 
-export function mountArguments(layout: Layout, temporary: string): string[] {
+/** `more` are further arguments that make mount points in emptied folders. */
+export function mountArguments(layout: Layout, temporary: string, more: string[] = []): string[] {
   const layers = [...layout].sort(([a], [b]) => (a < b ? -1 : 1));
-  return layers.flatMap(([file, layer]) => argumentsOf(file, layer, temporary));
+  // Last, once their mount points are made. A write there should fail, not vanish.
+  const sealed = layers.filter(([, { kind }]) => kind === 'empty' || kind === 'hidden');
+  return [
+    ...layers.flatMap(([file, layer]) => argumentsOf(file, layer, temporary)),
+    ...more,
+    ...sealed.flatMap(([file]) => ['--remount-ro', file]),
+  ];
 }
 
 function argumentsOf(file: string, layer: Layer, temporary: string): string[] {
@@ -18,6 +25,7 @@ function argumentsOf(file: string, layer: Layer, temporary: string): string[] {
     case 'readOnly':
       return ['--ro-bind', file, file];
     case 'empty':
+    case 'home':
     case 'hidden':
       return statSync(file, { throwIfNoEntry: false })?.isDirectory()
         ? ['--tmpfs', file]

@@ -10,14 +10,17 @@ import { type Route, routeOf } from './links';
 import { toolchainRoutes } from './toolchains';
 
 export type Layer =
-  /** `empty` hides as `hidden` does, but lets toolchains through. */
-  { kind: Mount['access'] | 'empty' | 'temporary' | 'devices' | 'processes' } | { kind: 'link'; target: string };
+  /** `empty` hides as `hidden` does, but lets toolchains through. `home` does too, and takes writes in memory. */
+  | { kind: Mount['access'] | 'empty' | 'home' | 'temporary' | 'devices' | 'processes' }
+  | { kind: 'link'; target: string };
 
 /** By path. The innermost layer over a path decides what is seen there. */
 export type Layout = Map<string, Layer>;
 
 /** People's files, and the places where services keep their sockets. */
 const EMPTIED = ['/home', '/root', '/run', '/var/run', '/var/tmp', '/mnt/wsl', '/mnt/wslg'];
+/** A service account's home may be one of these. */
+const SYSTEM_FOLDER = /^\/(usr(\/s?bin)?|s?bin|etc|var|dev(\/null)?)$/;
 
 export function planLayout(confinement: Confinement, mounts: Mount[]): Layout {
   const { environment, settings } = confinement;
@@ -29,15 +32,21 @@ export function planLayout(confinement: Confinement, mounts: Mount[]): Layout {
     [withLinksResolved('/tmp'), { kind: 'temporary' }],
   ]);
   for (const mount of mounts) layout.set(mount.path, { kind: mount.access });
-  const cover = (file: string | undefined, kind: 'empty' | 'hidden', always = false): void => {
-    const real = file && path.isAbsolute(file) ? routeOf(file)?.real : undefined;
-    if (real && !layout.has(real) && (always || isShown(layout, real))) layout.set(real, { kind });
+  const cover = (
+    files: (string | undefined)[],
+    kind: 'empty' | 'home' | 'hidden',
+    where: (real: string) => boolean,
+  ): void => {
+    for (const file of files) {
+      const real = file && path.isAbsolute(file) ? routeOf(file)?.real : undefined;
+      if (real && !layout.has(real) && where(real)) layout.set(real, { kind });
+    }
   };
-  // The home is there even below a hidden folder, as a place for caches.
-  for (const folder of [...EMPTIED, home, accountHome()]) cover(folder, 'empty', true);
-  if (layerOver(layout, environment.XDG_RUNTIME_DIR ?? '/')[0] === '/') cover(environment.XDG_RUNTIME_DIR, 'empty');
+  const isOfSystem = (real: string): boolean => layerOver(layout, real)[0] === '/';
+  cover([home, accountHome()], 'home', (real) => !SYSTEM_FOLDER.test(real));
+  cover([...EMPTIED, environment.XDG_RUNTIME_DIR], 'empty', isOfSystem);
 
-  const routes = toolchainRoutes([...(environment.PATH ?? '').split(':'), ...runtimeFolders()], {
+  const routes = toolchainRoutes([...confinement.searchPath, ...runtimeFolders()], {
     home,
     environment,
     network: settings.network,
@@ -48,9 +57,9 @@ export function planLayout(confinement: Confinement, mounts: Mount[]): Layout {
   const files = [process.execPath, ...(settings.network ? ['/etc/resolv.conf', '/etc/hosts'] : [])];
   reveal(layout, [...routes, ...files.flatMap((file) => routeOf(file) ?? [])], environment.HOME);
 
-  for (const file of confinement.hidden) cover(file, 'hidden');
+  cover(confinement.hidden, 'hidden', (real) => isShown(layout, real));
   // A socket can be connected to on a read-only mount too.
-  for (const socket of listeningSockets()) if (layerOver(layout, socket)[0] === '/') cover(socket, 'hidden');
+  cover(listeningSockets(), 'hidden', isOfSystem);
   return layout;
 }
 
@@ -65,7 +74,7 @@ export function layerOver(layout: Layout, file: string): [string, Layer] {
 }
 
 function isEmptied(layout: Layout, real: string): boolean {
-  return ['empty', 'temporary'].includes(layerOver(layout, real)[1].kind);
+  return ['empty', 'home', 'temporary'].includes(layerOver(layout, real)[1].kind);
 }
 
 /** From the path itself up to the root. */
@@ -95,9 +104,7 @@ function runtimeFolders(): string[] {
 
 function accountHome(): string | undefined {
   try {
-    const { homedir: folder } = userInfo();
-    // A service account's may be a folder of the system.
-    return /^\/(usr|bin|sbin|etc|dev|proc)(\/|$)/.test(folder) ? undefined : folder;
+    return userInfo().homedir;
   } catch {
     return undefined;
   }

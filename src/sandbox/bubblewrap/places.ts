@@ -1,6 +1,6 @@
 // Where the supervisor's own files are, inside a sandbox.
 
-export const OWN_FOLDER = '/run/agent-exec';
+const OWN_FOLDER = '/run/agent-exec';
 export const SUPERVISOR_SCRIPT = `${OWN_FOLDER}/supervisor.js`;
 export const NODE_PTY_FOLDER = `${OWN_FOLDER}/node-pty`;
 /** Holds each terminal's private folder, in memory that no other sandbox has. */

@@ -1,7 +1,6 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
-import { isInside, withLinksResolved } from '../../common/paths';
 import { spawnDetached } from '../../process/detached';
 import { findProgram } from '../../process/findProgram';
 import type { Confinement } from '../confinement';
@@ -9,7 +8,7 @@ import { clearMountPoints, mountArguments } from './arguments';
 import { cannotStart, explainComplaint } from './failures';
 import script from './inside/main.ts?program';
 import type { Layout } from './layout';
-import { NODE_PTY_FOLDER, SUPERVISOR_SCRIPT } from './places';
+import { NODE_PTY_FOLDER, SHELLS_FOLDER, SUPERVISOR_SCRIPT } from './places';
 import { Supervisor } from './supervisor';
 
 const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'];
@@ -24,9 +23,11 @@ export async function startSupervisor(confinement: Confinement, layout: Layout):
   const argv = [
     ...[bwrap, '--die-with-parent', ...ISOLATION, ...(settings.network ? [] : ['--unshare-net'])],
     ...capabilities(),
-    ...mountArguments(layout, temporary),
-    ...['--ro-bind', path.resolve(require.resolve('node-pty'), '../..'), NODE_PTY_FOLDER],
-    ...['--ro-bind-data', String(SCRIPT_DESCRIPTOR), SUPERVISOR_SCRIPT],
+    ...mountArguments(layout, temporary, [
+      ...['--ro-bind', path.resolve(require.resolve('node-pty'), '../..'), NODE_PTY_FOLDER],
+      ...['--ro-bind-data', String(SCRIPT_DESCRIPTOR), SUPERVISOR_SCRIPT],
+      ...['--tmpfs', SHELLS_FOLDER],
+    ]),
     ...['--chdir', '/', '--', process.execPath, SUPERVISOR_SCRIPT, bwrap],
   ];
   // Commands can read this environment, and get their own with each terminal.
@@ -43,12 +44,8 @@ export async function startSupervisor(confinement: Confinement, layout: Layout):
   return supervisor;
 }
 
-/** It runs on the host, so it is never taken from where a command could have put it. */
-function findBwrap({ environment, folders, settings }: Confinement): string {
-  const writable = [...folders, ...settings.writable].map(withLinksResolved);
-  const isSafe = (folder: string): boolean =>
-    !writable.some((open) => isInside(folder, open) || isInside(withLinksResolved(folder), open));
-  const found = findProgram('bwrap', (environment.PATH ?? '').split(':').filter(isSafe).join(':'));
+function findBwrap({ environment }: Confinement): string {
+  const found = findProgram('bwrap', environment.PATH);
   if (found) return realpathSync(found);
   throw cannotStart('bwrap is not on PATH', 'Install the package "bubblewrap" (apt, dnf, pacman, zypper or apk)');
 }

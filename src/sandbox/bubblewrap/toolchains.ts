@@ -28,7 +28,8 @@ const SHARED = ['.local/share', '.local/state', '.config', '.cache', '.ssh', '.g
 /** The routes to all that the programs in these folders need. */
 export function toolchainRoutes(folders: string[], around: Surroundings): Route[] {
   const shared = SHARED.map((name) => path.join(around.home, name));
-  const isShared = (real: string): boolean => path.dirname(real) === '/' || shared.some((one) => isInside(one, real));
+  const isShared = (real: string): boolean =>
+    ['/', '/home', '/run/user'].includes(path.dirname(real)) || shared.some((one) => isInside(one, real));
   const isPlanted = ({ links }: Route): boolean => links.some((link) => around.isWritable(link.path));
   const routes: Route[] = [];
   const seen = new Set<string>();
@@ -70,7 +71,7 @@ export function toolchainRoutes(folders: string[], around: Surroundings): Route[
     addInstallation(route.real);
     for (const entry of entriesOf(route.real)) {
       if (entry.isSymbolicLink()) addLinkedProgram(path.join(route.real, entry.name));
-      if (!around.isWritable(route.real)) companionsOf(entry.name, around).forEach(add);
+      companionsOf(entry.name, around).forEach(add);
     }
   }
 
@@ -78,7 +79,8 @@ export function toolchainRoutes(folders: string[], around: Surroundings): Route[
   // nvm is a shell function, so no program stands for it.
   const nvm = around.environment.NVM_DIR ?? path.join(around.home, '.nvm');
   if (folders.some((folder) => isInside(folder, nvm))) {
-    for (const name of ['nvm.sh', 'nvm-exec', 'alias', 'versions']) add(path.join(nvm, name));
+    for (const name of ['nvm.sh', 'nvm-exec', 'alias']) add(path.join(nvm, name));
+    for (const { name } of entriesOf(`${nvm}/versions/node`)) addFolder(`${nvm}/versions/node/${name}/bin`);
   }
   return routes;
 }
