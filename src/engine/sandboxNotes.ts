@@ -47,7 +47,8 @@ export function sandboxNotes(job: Job, confinement: Confinement | undefined): st
 /** Messages that are common without a sandbox count only if the command failed. The setting comes early, to survive a cut. */
 export function explainFailure(output: string, failed: boolean, confinement: Confinement): string | undefined {
   const { settings, folders, environment } = confinement;
-  const lines = output.split('\n');
+  // Source code that was merely printed is full of names such as ENOTFOUND.
+  const lines = (failed ? output : output.replace(/\bE[A-Z_]{4,}\b/g, '')).split('\n');
   const has = (...patterns: RegExp[]): boolean => lines.some((line) => patterns.every((one) => one.test(line)));
   const letIn = [...folders, ...settings.writable, ...settings.readOnly];
   const outside = (pattern: RegExp, folder: string): boolean =>

@@ -9,6 +9,7 @@ import { runtimeDirectory } from '../process/runtimeDirectory';
 import type { HostOptions } from '../sandbox/hostSandbox';
 import type { Sandbox } from '../sandbox/sandbox';
 import { JobStore, stateDirectory } from '../transcript/store/jobStore';
+import { defaultRoot } from '../transcript/store/stateDirectory';
 import { resolveCwd } from './boundary';
 import { labelOf } from './news';
 import type { Stay } from './realm';
@@ -36,6 +37,7 @@ const MB = 1024 * 1024;
 /** The callers and jobs of one set of folders. */
 export class Workspace {
   private readonly stateDirectory: string;
+  private readonly store: JobStore;
   private readonly sessions = new Map<string, Session>();
   private readonly callerConfigurations = new Map<string, Configuration>();
   private readonly unattended: UnattendedLimit;
@@ -51,10 +53,8 @@ export class Workspace {
     const [workspace = ''] = configuration.folders;
     this.stateDirectory = stateDirectory(workspace, options.stateRoot);
     const settings = (): Configuration['settings']['transcripts'] => this.configuration.settings.transcripts;
-    this.registry = new Registry(
-      new JobStore({ workspace, stateDirectory: this.stateDirectory, settings }),
-      options.engineId,
-    );
+    this.store = new JobStore({ workspace, stateDirectory: this.stateDirectory, settings });
+    this.registry = new Registry(this.store, options.engineId);
     this.registry.load((engineId) => options.isEngineRunning(engineId));
     this.unattended = endUnattendedJobs(this.registry, {
       limitMs: (callerId) => this.configurationOf(callerId).settings.jobs.unattendedMinutes * 60_000,
@@ -94,7 +94,7 @@ export class Workspace {
     let session = this.sessions.get(caller.id);
     if (!session) {
       const { host, idleShellMs } = this.options;
-      const hidden = [runtimeDirectory(), path.dirname(this.stateDirectory)];
+      const hidden = [runtimeDirectory(), path.dirname(this.stateDirectory), defaultRoot()];
       session = new Session(caller, this.stateDirectory, { host, hidden, idleShellMs });
       this.sessions.set(caller.id, session);
       // A command that was lost may have set variables, which were never merged and so left no marker.
@@ -114,12 +114,16 @@ export class Workspace {
     const configuration = this.configurationOf(session.caller.id);
     const { command, description, stdin, name, interactive = false, background = false } = request;
     const cwd = resolveCwd(request.cwd, configuration.folders);
+    this.refuseIfClosed(session);
+    // A job is about to make .agent-exec, and a sandbox that it then holds open may protect only what was there first.
+    if (configuration.settings.sandbox.kind !== 'none' && (background || request.waitMs === 0)) this.store.prepare();
     const stay = await session.enter(configuration);
     try {
       const takenPorts = await portsTakenBefore(request, stay.setup.sandbox);
 
       // No waiting from here on, so that two calls cannot both pass a check.
       signal?.throwIfAborted();
+      this.refuseIfClosed(session);
       this.admit(session.caller, request);
       if (request.reset) session.reset();
       const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
@@ -177,8 +181,12 @@ export class Workspace {
     await this.registry.dispose();
   }
 
-  private admit(caller: Caller, { name, background, interactive }: StartRequest): void {
+  private refuseIfClosed(session: Session): void {
     if (this.closing) throw new Refusal('Agent Exec is shutting down. Nothing was run.');
+    if (this.sessions.get(session.caller.id) !== session) throw new Refusal('Its caller has gone. Nothing was run.');
+  }
+
+  private admit(caller: Caller, { name, background, interactive }: StartRequest): void {
     const live = this.registry.live();
     const isOwn = (job: Job): boolean => job.spec.caller.id === caller.id;
     const namesake = this.namesake(caller, name);

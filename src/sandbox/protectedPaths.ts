@@ -1,12 +1,14 @@
 // The files of a workspace that programs outside the sandbox act on. A command inside may have written any of them.
-import { closeSync, constants, existsSync, openSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { codeOf } from '../common/errors';
 import { withLinksResolved } from '../common/paths';
 
 const IN_FOLDER = ['.agent-exec', '.vscode'];
 /** `commondir` says where the other three are. */
 const IN_GIT_DIRECTORY = ['hooks', 'config', 'config.worktree', 'commondir'];
-/** Room for the submodules and worktrees of a very large project. Each is looked at before every command. */
+const GITS_OWN = ['branches', 'hooks', 'info', 'lfs', 'logs', 'modules', 'objects', 'refs', 'rr-cache', 'worktrees'];
+/** Submodules and worktrees, each looked at before every command. Past it, the folder that holds them is read-only. */
 const MAX_DIRECTORIES = 500;
 /** Git's own limit on nested includes. */
 const MAX_INCLUDES = 10;
@@ -15,7 +17,7 @@ const MAX_VALUES = 10;
 /** A configuration with thousands of branches. */
 const buffer = Buffer.allocUnsafeSlow(1024 * 1024);
 
-/** Candidates, which need not exist or lie inside the workspace. */
+/** They exist, but need not lie inside the workspace. */
 export function protectedPaths(folders: string[], writable: string[], home: string | undefined): string[] {
   const found = folders.flatMap((folder) => IN_FOLDER.map((name) => path.join(folder, name)));
   const usersConfigs = home ? [path.join(home, '.gitconfig'), path.join(home, '.config/git/config')] : [];
@@ -23,7 +25,14 @@ export function protectedPaths(folders: string[], writable: string[], home: stri
   const directories = new Map<string, string | undefined>();
   const add = (directory: string, tree?: string): void => {
     const real = withLinksResolved(directory);
-    if (directories.size < MAX_DIRECTORIES && !directories.has(real) && existsSync(real)) directories.set(real, tree);
+    if (directories.has(real) || reach(real) === undefined) return;
+    if (directories.size < MAX_DIRECTORIES) directories.set(real, tree);
+    else found.push(path.dirname(real));
+  };
+  const addChildren = (directory: string, except: string[] = []): void => {
+    const names = foldersIn(directory);
+    if (!names) found.push(directory);
+    for (const name of names ?? []) if (!except.includes(name)) add(path.join(directory, name));
   };
   const addTree = (tree: string): void => {
     const entry = path.join(tree, '.git');
@@ -34,14 +43,14 @@ export function protectedPaths(folders: string[], writable: string[], home: stri
   for (const tree of new Set([...folders.flatMap(withParents), ...writable])) addTree(tree);
 
   for (const [directory, knownTree] of directories) {
-    if (!existsSync(path.join(directory, 'HEAD')) && knownTree === undefined) {
-      // A submodule's name can have slashes.
-      for (const child of foldersIn(directory)) add(child);
-      continue;
-    }
+    // A submodule's name can have slashes, so this may be only a step on the way to one.
+    const isStep =
+      knownTree === undefined && !['HEAD', 'config'].some((name) => existsSync(path.join(directory, name)));
+    if (knownTree === undefined) addChildren(directory, isStep ? [] : GITS_OWN);
+    if (isStep && reach(path.join(directory, 'HEAD')) === undefined) continue;
     found.push(...IN_GIT_DIRECTORY.map((name) => path.join(directory, name)));
     const common = path.resolve(directory, textOf(path.join(directory, 'commondir')).trim());
-    const own = [path.join(common, 'config'), path.join(directory, 'config.worktree')];
+    const own = [path.join(common, 'config'), path.join(directory, 'config'), path.join(directory, 'config.worktree')];
     const configs = withIncludes([...usersConfigs, ...own], home);
     found.push(...configs.keys());
     const values = (key: string): string[] => [...configs.values()].flatMap((text) => valuesOf(text, key, home));
@@ -52,10 +61,9 @@ export function protectedPaths(folders: string[], writable: string[], home: stri
       addTree(tree);
     }
     add(common, path.dirname(common));
-    for (const group of ['modules', 'worktrees'])
-      for (const child of foldersIn(path.join(directory, group))) add(child);
+    for (const group of ['modules', 'worktrees']) addChildren(path.join(directory, group));
   }
-  return found;
+  return [...new Set(found)].flatMap((file) => reach(file) ?? []);
 }
 
 function withParents(folder: string): string[] {
@@ -86,12 +94,26 @@ function valuesOf(config: string, key: string, home: string | undefined): string
     .map((value) => (home && value.startsWith('~/') ? path.join(home, value.slice(2)) : value));
 }
 
-function foldersIn(directory: string): string[] {
+/** Undefined if it is there and cannot be listed. */
+function foldersIn(directory: string): string[] | undefined {
+  if (reach(directory) === undefined) return [];
   try {
-    const entries = existsSync(directory) ? readdirSync(directory, { withFileTypes: true }) : [];
-    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => path.join(directory, name));
+    const entries = readdirSync(directory, { withFileTypes: true });
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   } catch {
-    return [];
+    return undefined;
+  }
+}
+
+/**
+ * The path if it exists, or else the locked folder that hides whether it does.
+ * A command could lock `.git`, wait for a sandbox that saw nothing to protect there, and unlock it.
+ */
+function reach(file: string): string | undefined {
+  try {
+    return statSync(file, { throwIfNoEntry: false }) && file;
+  } catch (error) {
+    return codeOf(error) === 'EACCES' ? reach(path.dirname(file)) : undefined;
   }
 }
 

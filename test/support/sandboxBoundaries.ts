@@ -76,7 +76,8 @@ export function testBoundaries(getSettings: () => SomeSettings, getEnvironment: 
 
     expect((await exec('echo made > file; pwd')).output).toBe(workspace);
     expect(readdirSync(workspace)).toEqual(['file']);
-    expect((await exec(`echo after > ${other}`)).state).not.toBe('exit 0');
+    // It may land in a private copy of the folder, so what counts is the host's file, read below.
+    await exec(`echo after > ${other}`);
     const hidden = await exec(`cat ${secret}`);
     expect(hidden.text).not.toContain('hunter2');
     expect(hidden.notes).toEqual([expect.stringContaining('agentExec.sandbox.readOnly')]);
@@ -153,12 +154,14 @@ export function testBoundaries(getSettings: () => SomeSettings, getEnvironment: 
   });
 
   test("a server is reached by its caller's next command and by the person, and by nobody else", async () => {
-    const { exec, ask, as, engine } = await start();
+    const { exec, ask, as, engine, workspace } = await start();
+    put(`${workspace}/package.json`);
     const port = await freePort();
     const server = await exec(serve(port), { background: true, port });
     expect(server.state).toBe('ready');
     expect((await exec(get(port))).output).toBe('pong');
     expect(await portAccepts(port)).toBe(false);
+    expect((await exec('touch .agent-exec/forged')).output).toContain('Read-only file system');
     expect((await exec('true', { port })).notes.join()).toContain(`job ${server.job} holds it`);
 
     const other = as('two');

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { confine } from '../../src/engine/confine';
@@ -49,6 +49,31 @@ test('so are those of submodules', () => {
   git(repository(workspace), 'submodule', 'add', repository(`${root}/library`), 'vendor/library');
   const names = ['.git/modules/vendor/library/config', '.git/modules/vendor/library/hooks', 'vendor/library/.git'];
   expect(plan()).toEqual(expect.arrayContaining(names.map((name) => `readOnly workspace/${name}`)));
+
+  // A command can do both, to make the layout look like another.
+  put(`${workspace}/.git/modules/vendor/HEAD`);
+  rmSync(`${workspace}/.git/modules/vendor/library/HEAD`);
+  expect(plan()).toEqual(expect.arrayContaining(names.map((name) => `readOnly workspace/${name}`)));
+});
+
+test.each([
+  ['.git', 0o000],
+  ['.git/modules', 0o111],
+  ['.git/modules/library', 0o000],
+])('%s, locked so that nothing is found in it, is read-only as a whole', (name, mode) => {
+  const { root, workspace, plan } = scene();
+  put(`${workspace}/.git/modules/library/config`);
+  chmodSync(root, 0o755);
+  chmodSync(`${workspace}/${name}`, mode);
+  // No mode stops root.
+  const user = process.geteuid!();
+  if (user === 0) process.seteuid!(65534);
+  try {
+    expect(plan()).toContain(`readOnly workspace/${name}`);
+  } finally {
+    process.seteuid!(user);
+    chmodSync(`${workspace}/${name}`, 0o755);
+  }
 });
 
 test("a worktree's repository comes in only if it is listed, and then is protected", () => {
@@ -99,6 +124,14 @@ test('the stamp changes when git replaces its config, and not with a commit', ()
   expect(stamp()).toBe(before);
   git(workspace, 'config', 'a.b', 'c');
   expect(stamp()).not.toBe(before);
+});
+
+test("the editor's socket stays hidden below a listed path", () => {
+  const { root, workspace } = scene();
+  const environment = { VSCODE_IPC_HOOK_CLI: put(`${root}/editor.sock`) };
+  const settings = settingsWith({ sandbox: { kind: 'container', readOnly: [root] } });
+  const mounts = planMounts(confine({ folders: [workspace], environment, settings }, [], `${root}/tmp`));
+  expect(mounts).toContainEqual({ path: `${root}/editor.sock`, access: 'hidden' });
 });
 
 test("the sandbox's own programs are never looked for where a command can write", () => {

@@ -7,7 +7,7 @@ import { ensureDirectory, isDirectory } from './directories';
 export class JobRoot {
   private constructor(
     private readonly directory: string,
-    private readonly prepare: () => void,
+    readonly prepare: () => void,
   ) {}
 
   static inWorkspace(workspace: string): JobRoot {

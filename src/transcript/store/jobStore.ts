@@ -63,6 +63,15 @@ export class JobStore {
     };
   }
 
+  /** Makes the directory that the next job will be saved in, ahead of its need. */
+  prepare(): void {
+    try {
+      this.rootForNewJob().prepare();
+    } catch {
+      // That job's transcript reports the same fault in a note.
+    }
+  }
+
   /** A folder outside the workspace, which stands for the job's own until that is made. Undefined if it cannot be. */
   startDraft(job: number): string | undefined {
     if (this.placed.has(job)) return undefined;

@@ -40,7 +40,7 @@ function placesFor(firstFolder: string, stateRoot?: string): { name: string; roo
 }
 
 /** XDG_STATE_HOME and the like are not read: an editor and a command line may disagree on them. */
-function defaultRoot(): string {
+export function defaultRoot(): string {
   if (process.platform === 'win32') return path.join(os.homedir(), 'AppData', 'Local', 'agent-exec');
   if (process.platform === 'darwin') return path.join(os.homedir(), 'Library', 'Application Support', 'agent-exec');
   return path.join(os.homedir(), '.local', 'state', 'agent-exec');

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parseResult } from '../../support/cases';
@@ -260,4 +260,16 @@ it('still shows a running job after the extension host is killed', async () => {
   await spoken(job).toContain('running');
   await press(job, 'Stop Job');
   await spoken(job).toContain('stopped');
+});
+
+it('runs the next command in bubblewrap once that is set, and shows the kind', async () => {
+  const kind = () => find('.statusbar-item[id$="agentExec.sandbox"]:visible').allInnerTexts();
+  expect(await kind()).toEqual([]);
+  await editor.updateSetting('agentExec.sandbox.kind', 'bubblewrap');
+  onTestFinished(() => editor.updateSetting('agentExec.sandbox.kind', undefined));
+  await soon(kind).toEqual([expect.stringContaining('bubblewrap')]);
+  mkdirSync(join(editor.workspace, '.vscode'), { recursive: true });
+  const refused = await call('exec', { command: 'touch allowed .vscode/refused' });
+  expect(refused).toMatchObject({ state: 'exit 1', output: expect.stringContaining('Read-only file system') });
+  expect(['allowed', '.vscode/refused'].map((name) => existsSync(join(editor.workspace, name)))).toEqual([true, false]);
 });
