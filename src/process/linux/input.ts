@@ -15,6 +15,9 @@ const CALLS: Record<string, Record<number, Call>> = {
 const RELAYS = /^(ssh|mosh-client|telnet|docker|docker-compose|podman|kubectl|oc|script|socat|adb|sudo|su)$/;
 /** These hand the terminal itself to a server, which reads it from outside the job. */
 const MULTIPLEXERS = /^(tmux: client|screen)$/;
+/** Where the kernel puts a process to sleep for a terminal, or a socket; and for what is surely neither. */
+const TERMINAL_WAITS = /^(wait_woken|n_tty_read)/;
+const OTHER_WAITS = /nanosleep|do_wait|pipe_|sigsuspend/;
 /** A poll that gives up sooner is a program's tick. One that lasts longer is a question with a time limit. */
 const QUESTION_SECONDS = 5;
 /** The bit that asks for input in poll and epoll alike. */
@@ -35,9 +38,11 @@ export function inputState(root: TreeRoot, proc = hostProc): InputState {
     const threads = proc.list(`${pid}/task`);
     for (const thread of threads) {
       const call = proc.read(`${pid}/task/${thread}/syscall`);
-      // A program that changed its user, as sudo does, may not be looked into.
-      if (call === undefined && hasTerminal && thread === pid && scheduling === 'S' && readStat(pid, proc))
-        state = { kind: 'unknown', hidden: true };
+      if (call === undefined && hasTerminal && thread === pid && scheduling === 'S' && readStat(pid, proc)) {
+        const seen = stateByWaitChannel(proc, pid, isTerminal);
+        if (seen.kind === 'reading') return seen;
+        if (seen.kind === 'unknown') state = seen;
+      }
       const [number = -1, ...args] = (call ?? '').split(' ').map((word) => (word ? Number(word) : -1));
       const kind = calls[number];
       const watched = kind ? watchedDescriptors(proc, pid, kind, args) : [];
@@ -48,11 +53,29 @@ export function inputState(root: TreeRoot, proc = hostProc): InputState {
       const how = thread === pid && watched.length === 1 ? mannerOf(proc, pid, kind, args) : 'amongOthers';
       const hasOtherWork =
         how === 'amongOthers' || (kind !== 'read' && (threads.length > 1 || descendantsOf(proc, pid).length > 0));
-      const wakes = /^voluntary_ctxt_switches:\s*(\d+)/m.exec(proc.read(`${pid}/task/${thread}/status`) ?? '')?.[1];
-      return { kind: 'reading', how, hasOtherWork, turn: `${thread}:${wakes}` };
+      return { kind: 'reading', how, hasOtherWork, turn: turnOf(proc, pid, thread) };
     }
   }
   return state;
+}
+
+function turnOf(proc: Procfs, pid: number, thread: number): string {
+  const wakes = /^voluntary_ctxt_switches:\s*(\d+)/m.exec(proc.read(`${pid}/task/${thread}/status`) ?? '')?.[1];
+  return `${thread}:${wakes}`;
+}
+
+/**
+ * Under Yama, as on Ubuntu, only a process's ancestors may see its call, and a container's helper is not one.
+ * Where it sleeps in the kernel still shows, unless it changed its user, as sudo does.
+ */
+function stateByWaitChannel(proc: Procfs, pid: number, isTerminal: (fd: number) => boolean): InputState {
+  const channel = proc.read(`${pid}/wchan`) ?? '';
+  if (OTHER_WAITS.test(channel)) return { kind: 'busy' };
+  const descriptors = TERMINAL_WAITS.test(channel) ? proc.list(`${pid}/fd`) : [];
+  const hasSocket = descriptors.some((fd) => proc.descriptorTarget(pid, fd)?.startsWith('socket:'));
+  if (hasSocket || !descriptors.some(isTerminal)) return { kind: 'unknown', hidden: true };
+  // It may be writing to a full terminal instead, which a quiet moment rules out.
+  return { kind: 'reading', how: 'amongOthers', hasOtherWork: false, turn: turnOf(proc, pid, pid) };
 }
 
 /** Of a call that watches nothing but the terminal. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import type { ProcessInfo } from '../system';
 
 // Processes vanish at any moment, so every reader here answers a failure with nothing.
@@ -30,7 +30,10 @@ export function listProc(path: string): number[] {
 
 export function descriptorTarget(pid: number, descriptor: number): string | undefined {
   try {
-    return readlinkSync(`/proc/${pid}/fd/${descriptor}`);
+    const link = `/proc/${pid}/fd/${descriptor}`;
+    const target = readlinkSync(link);
+    // A sandbox numbers its own terminals, so one of the same name need not be ours.
+    return target.startsWith('/dev/pts/') && statSync(link).dev !== statSync('/dev/pts').dev ? undefined : target;
   } catch {
     return undefined;
   }

@@ -1,6 +1,5 @@
 import type { EngineProgram, Image } from './engineProgram';
 
-export const HOME = '/home/agent-exec';
 /** Where the engine's files show, read-only. */
 export const OUTBOX = '/.agent-exec/outbox';
 /** Holds each terminal's private folder. */
@@ -28,18 +27,18 @@ const PROXIES = ['HTTP', 'HTTPS', 'FTP', 'NO', 'ALL'].flatMap((kind) => [
 const DETACH_KEYS = { podman: '', docker: 'ctrl-^,ctrl-],ctrl-^,ctrl-_,ctrl-^,ctrl-],ctrl-_,ctrl-^' };
 
 export function runArguments(engine: EngineProgram, { name, image, network, binds, user }: ContainerPlan): string[] {
-  const temporary = ['/tmp', HOME, PRIVATE].filter((path) => !binds.some(({ target }) => target === path));
   return [
     ...['run', '--rm', '--interactive', `--name=${name}`, '--pull=never', '--log-driver=none', '--no-healthcheck'],
     // With SELinux labels on, the workspace would have to be relabelled.
     ...['--cap-drop=ALL', '--security-opt=no-new-privileges', '--security-opt=label=disable'],
-    ...(network ? [] : ['--network=none']),
+    // The host's own, as under bubblewrap, so that its databases and other servers are at localhost.
+    `--network=${network ? 'host' : 'none'}`,
     ...userArguments(engine, user),
     // Both add the host's proxies, passwords and all. Docker leaves out those that are already set.
     ...(engine.kind === 'podman'
       ? ['--http-proxy=false', '--env-host=false']
       : PROXIES.map((variable) => `--env=${variable}=`)),
-    ...temporary.map((path) => `--tmpfs=${path}:exec,mode=1777`),
+    `--tmpfs=${PRIVATE}:exec,mode=1777`,
     ...binds.map((bind) => `--mount=${mountOption(bind)}`),
     ...['--init=false', '--workdir=/', '--entrypoint=/bin/sh', image.id, `${OUTBOX}/helper`],
   ];

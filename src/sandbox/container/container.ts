@@ -22,6 +22,7 @@ import {
 } from './engineProgram';
 import { Helper } from './helper';
 import { Outbox } from './outbox';
+import { temporaryMount } from './temporaryMount';
 
 /** What helper.sh runs. POSIX requires them all, and BusyBox has them. */
 const UTILITIES = ['cat', 'cp', 'dd', 'ls', 'mkdir', 'rm', 'stty'];
@@ -45,10 +46,12 @@ export async function openContainer(options: HostOptions, confinement: Confineme
 
   const id = randomBytes(6).toString('hex');
   const name = `agent-exec-${options.engineId}-${id}`;
-  const mounts = planMounts(confinement);
   const outbox = new Outbox(join(options.directory, id));
+  const planned = outbox.binds(planMounts(confinement));
+  const temporary = temporaryMount(confinement.temporary, planned);
+  const home = `${temporary.target}/.home`;
   const user = { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
-  const args = runArguments(engine, { name, image, network: settings.network, binds: outbox.binds(mounts), user });
+  const args = runArguments(engine, { name, image, network: settings.network, binds: [temporary, ...planned], user });
   const cleanUp = options.cleanUps.add({
     kind: 'program',
     argv: [engine.program, ...removeArguments(engine, name)],
@@ -62,7 +65,11 @@ export async function openContainer(options: HostOptions, confinement: Confineme
       outbox.dispose();
     }));
 
-  const [lacking, environ] = await Promise.all([helper.ask('lacking', ...UTILITIES), helper.ask('bytes', '1/environ')]);
+  const [lacking, environ] = await Promise.all([
+    helper.ask('lacking', ...UTILITIES),
+    helper.ask('bytes', '1/environ'),
+    helper.ask('folder', home),
+  ]);
   if (lacking !== '') {
     await remove();
     throw startFailure(engine, imageName, lacking, helper.complaint);
@@ -79,6 +86,7 @@ export async function openContainer(options: HostOptions, confinement: Confineme
         .split('\0'),
     ),
     imageEnvironment: image.env,
+    home,
     tagName: TAG_PREFIX + options.engineId,
     remove,
   });

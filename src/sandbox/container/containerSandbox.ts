@@ -4,7 +4,7 @@ import type { Duplex } from 'node:stream';
 import { Refusal } from '../../common/errors';
 import { loopbackAddressOf, portsInUse } from '../../process/linux/ports';
 import type { Launch, Sandbox, Terminal } from '../sandbox';
-import { HOME, pipeArguments, PRIVATE, terminalArguments } from './arguments';
+import { pipeArguments, PRIVATE, terminalArguments } from './arguments';
 import { Attachment } from './attachment';
 import { ContainerTerminal, type Inside } from './containerTerminal';
 import type { EngineProgram } from './engineProgram';
@@ -17,6 +17,7 @@ export interface Container extends Inside {
   /** What every process in it starts with. */
   inherited: Record<string, string>;
   imageEnvironment: Record<string, string>;
+  home: string;
   tagName: string;
   remove(): Promise<void>;
 }
@@ -38,9 +39,9 @@ export class ContainerSandbox implements Sandbox {
   }
 
   baseEnvironment(): Record<string, string> {
-    const { inherited, imageEnvironment } = this.container;
+    const { inherited, imageEnvironment, home } = this.container;
     const { PATH, HOSTNAME } = inherited;
-    return { ...(PATH && { PATH }), ...(HOSTNAME && { HOSTNAME }), ...imageEnvironment, HOME };
+    return { ...(PATH && { PATH }), ...(HOSTNAME && { HOSTNAME }), ...imageEnvironment, HOME: home };
   }
 
   async findProgram(name: string, searchPath: string | undefined): Promise<string | undefined> {
@@ -90,16 +91,23 @@ export class ContainerSandbox implements Sandbox {
   }
 
   async connect(port: number): Promise<Duplex> {
-    const { engine, name, proc, inherited } = this.container;
+    const { engine, name, proc } = this.container;
     const host = await proc.read((view) => loopbackAddressOf(port, view));
     if (!host) throw new Refusal(`Nothing listens on port ${port} of the container's loopback.`);
-    const relay = await relayCommand((program) => this.findProgram(program, inherited.PATH), host, port);
-    return openRelay(engine, pipeArguments(engine, name, relay));
+    return openRelay(engine, pipeArguments(engine, name, await this.relayTo(host, port)));
+  }
+
+  async checkReach(port: number): Promise<void> {
+    await this.relayTo('127.0.0.1', port);
   }
 
   async dispose(): Promise<void> {
     await this.container.remove();
     await this.spare?.attachment.pty.close();
+  }
+
+  private relayTo(host: string, port: number): Promise<string[]> {
+    return relayCommand((program) => this.findProgram(program, this.container.inherited.PATH), host, port);
   }
 
   private async takeSpare(): Promise<Spare> {

@@ -28,7 +28,7 @@ resize() { stty rows "$2" cols "$3" <"$1"; }
 # In the background, since a terminal's output can be stopped.
 mark() { printf '\033]7798;%s\007' "$2" >"$1" & }
 
-folder() { mkdir -m 700 "$1"; }
+folder() { mkdir -p -m 700 "$1"; }
 receive() { cp -f "$1"/* "$2/"; }
 send() { [ -f "$1" ] && cat "$1"; }
 remove() { rm -rf "$1"; }
