@@ -100,3 +100,5 @@ trap "$__ae_exit_trap" EXIT
 trap "$__ae_interrupt_trap" INT
 trap '{ \__ae_interrupt "$?"; } 2>/dev/null || \command kill -INT "$$"
 case ${__ae_abandon-} in ?*) \exit "$__ae_abandon" ;; esac' URG
+# Without this, bash leaves at once when a program dies of ctrl+c, and runs neither that trap nor the command's.
+case ${BASH_VERSION-} in ?*) trap '{ \:; } 2>/dev/null' ERR ;; esac
