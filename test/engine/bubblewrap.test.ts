@@ -1,12 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { descriptorTarget } from '../../src/process/linux/procfs';
 import { startEngine } from '../support/engine';
+import { SOON, untilFile } from '../support/processes';
+import { sleeper } from '../support/sandboxBoundaries';
 import { describeSandbox } from '../support/sandboxes';
 
 const settings = { jobs: { stopGraceSeconds: 0.3 }, sandbox: { kind: 'bubblewrap' as const } };
@@ -142,6 +146,25 @@ describe('bubblewrap', () => {
     expect((await exec(`kill -TERM ${supervisor}; kill -USR1 ${supervisor}`)).state).toBe('exit 0');
     expect((await exec(`kill -KILL ${supervisor}; sleep 600`)).state).toBe('exit 137');
     expect((await exec('echo $KEPT; cat /tmp/kept')).output).toBe('yes\ntoo');
+  });
+
+  test('a flood waits for an engine that has fallen behind', async () => {
+    const { exec, ask, workspace } = await startEngine({ settings });
+    const { job } = await exec(`echo ready; ${untilFile('go')}; touch going; seq 500000`, { until: 'ready' });
+    // Synchronous, so the engine reads nothing meanwhile.
+    execFileSync('sh', ['-c', `touch go; ${untilFile('going')}; seq 20000000 > /dev/null`], { cwd: workspace });
+    expect((await ask('exec_wait', { job })).state).toBe('exit 0');
+    expect((await ask('exec_read', { job, from_line: -1 })).output).toBe('500001:500000');
+  });
+
+  test("a host job does not take a sandbox's daemon for its own by the name of its terminal", async () => {
+    const { exec } = await startEngine({ settings });
+    const daemon = sleeper();
+    await exec(`setsid ${daemon.command} & sleep 600`, { wait_ms: 0 });
+    await expect.poll(daemon.count, SOON).toBe(1);
+    const pid = Number(execFileSync('pgrep', ['-xf', daemon.command]));
+    expect(readlinkSync(`/proc/${pid}/fd/2`)).toMatch(/^\/dev\/pts\//);
+    expect(descriptorTarget(pid, 2)).toBeUndefined();
   });
 
   test('where bwrap fails, nothing runs and the error gives cause and cure', async () => {

@@ -50,14 +50,14 @@ export class Supervisor {
         this.end();
         await closed;
         clearTimeout(this.silence);
-        for (const call of this.waiting.values()) call.reject(sandboxEnded());
+        for (const call of this.waiting.values()) call.reject(sandboxEnded(this.complaint));
         this.waiting.clear();
         this.ending.fire();
       });
   }
 
   async call<M extends Method>(method: M, request: Requests[M], bytes?: Buffer): Promise<Answer<M>> {
-    if (this.gone) throw sandboxEnded();
+    if (this.gone) throw sandboxEnded(this.complaint);
     const call = ++this.calls;
     const urgency = PATIENT.includes(method) ? 0 : 1;
     if (this.urgentCalls === 0) this.silence.refresh();
@@ -104,6 +104,7 @@ export class Supervisor {
   }
 }
 
-function sandboxEnded(): Refusal {
-  return new Refusal('The sandbox has ended. The next command starts a new one.');
+function sandboxEnded(complaint: string): Refusal {
+  const cause = complaint ? ` (${oneLine(complaint, 600)})` : '';
+  return new Refusal(`The sandbox has ended${cause}. The next command starts a new one.`);
 }

@@ -1,6 +1,6 @@
 // The supervisor: `supervisor.js BWRAP`, the first program in a sandbox. It does there what the engine does on the host.
 import { writeSync } from 'node:fs';
-import { messageOf } from '../../../common/errors';
+import { codeOf, messageOf } from '../../../common/errors';
 import { findProgram } from '../../../process/findProgram';
 import { linuxSystem } from '../../../process/linux/linuxSystem';
 import { portAccepts } from '../../../process/loopback';
@@ -10,19 +10,31 @@ import { connectionHandlers } from './connections';
 import { Narrowing } from './narrowing';
 import { terminalHandlers } from './terminals';
 
+/** Less than the engine takes to work through a full socket, so it never waits for more. */
+const RETRY_MS = 1;
+const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4));
+
 /** Blocks while the engine is behind, so a flood waits in its terminal and not in memory. */
 function send(message: Message, bytes?: Buffer): void {
   const frame = encodeFrame(message, bytes);
-  try {
-    for (let offset = 0; offset < frame.length;) offset += writeSync(1, frame, offset);
-  } catch {
-    leave();
+  for (let offset = 0; offset < frame.length;) {
+    try {
+      offset += writeSync(1, frame, offset);
+    } catch (error) {
+      // Node makes the descriptor non-blocking as soon as anything looks at `process.stdout`.
+      if (codeOf(error) === 'EAGAIN') Atomics.wait(NEVER_NOTIFIED, 0, 0, RETRY_MS);
+      else leave(error);
+    }
   }
 }
 
 /** An orderly exit would wait for node-pty's threads. The kernel ends the rest of the sandbox. */
-function leave(): void {
-  process.kill(process.pid, 'SIGKILL');
+function leave(error: unknown): void {
+  try {
+    if (error) writeSync(2, messageOf(error));
+  } finally {
+    process.kill(process.pid, 'SIGKILL');
+  }
 }
 
 const narrowing = new Narrowing(process.argv[2] ?? 'bwrap');
@@ -55,4 +67,4 @@ async function serve(): Promise<void> {
 process.title = 'sandbox';
 // USR1 would also open Node's debugger.
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2']) process.on(signal, () => {});
-void serve().finally(leave);
+void serve().then(leave, leave);
