@@ -51,8 +51,10 @@ export class Session {
   }
 
   /** A place for one command. Refuses if the sandbox cannot start. */
-  enter(configuration: Configuration): Promise<Stay> {
+  async enter(configuration: Configuration): Promise<Stay> {
     const name = realmOf(configuration.settings.sandbox);
+    // The last command's changes are merged after its result, and decide whether there is state to lose.
+    if (this.realm && this.realm.name !== name) await this.realm.pool.changedNames();
     if (this.realm?.name !== name) {
       if (this.hasMarker) this.notices.push(STATE_LEFT);
       this.setMarker(false);
