@@ -26,6 +26,14 @@ function copyNodePty() {
   }
 }
 
+function copyGrammar() {
+  for (const name of ['web-tree-sitter', 'tree-sitter-bash']) {
+    cpSync(path.join(root, 'node_modules', name, `${name}.wasm`), path.join(dist, `${name}.wasm`));
+    cpSync(path.join(root, 'node_modules', name, 'LICENSE'), path.join(dist, `${name}.LICENSE`));
+  }
+}
+
 rmSync(dist, { recursive: true, force: true });
 await bundle({ absWorkingDir: root, entryPoints, outdir: dist }, './node-pty/lib/index.js');
 copyNodePty();
+copyGrammar();

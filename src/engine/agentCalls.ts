@@ -4,6 +4,7 @@ import { describeState } from '../common/jobState';
 import type { Job } from '../jobs/job';
 import { type Waited, waitOn } from '../jobs/wait';
 import { commandNotes, otherJobsNotes, promptNotes, quietNotes } from './advice';
+import { admitInput } from './denial';
 import { CLIENT_GONE } from './engine';
 import { newsFor } from './news';
 import { report, showScreen, statusOf } from './report';
@@ -61,6 +62,7 @@ export async function input(call: Call, request: InputRequest): Promise<JobResul
     await controls?.input.refresh();
     refuseInput(job, text);
   }
+  await admitInput(job, request, call.workspace.configurationOf(call.session.caller.id).settings);
   job.waiters++;
   const deadline = Date.now() + request.waitMs;
   const outputAt = job.raw?.end ?? 0;

@@ -1,5 +1,14 @@
 import type { TerminalSize } from '../common/terminalSize';
-import type { Caller, ExecRequest, InputRequest, ReadRequest, StopRequest, WaitRequest } from './requests';
+import type { Verdict } from '../policy/types';
+import type {
+  Caller,
+  ExecRequest,
+  InputRequest,
+  JudgeRequest,
+  ReadRequest,
+  StopRequest,
+  WaitRequest,
+} from './requests';
 import type { JobChanges, JobDetails, JobResult, ListResult, TerminalOutput, TextPage } from './results';
 import type { Configuration } from './settings';
 
@@ -23,6 +32,8 @@ export interface Engine {
   read(request: ReadRequest & { caller: Caller }, signal?: AbortSignal): Promise<JobResult>;
 
   // For the person, who reaches all.
+  /** Whether a call, from whichever caller, needs their approval. It changes nothing. */
+  judge(request: JudgeRequest): Promise<Verdict>;
   /** Revision 0 is answered at once, with every job. */
   watchJobs(request: { revision: number }, signal?: AbortSignal): Promise<JobChanges>;
   /** Position 0 starts with the job's recent output. */

@@ -4,13 +4,24 @@ import { Refusal } from '../common/errors';
 import { Emitter, when } from '../common/events';
 import type { TerminalSize } from '../common/terminalSize';
 import type { Job } from '../jobs/job';
+import type { Verdict } from '../policy/types';
 import { isEngineRunning, Ledger, privateDirectoryOf } from '../process/ledger';
 import { linuxSystem } from '../process/linux/linuxSystem';
 import type { System } from '../process/system';
 import * as calls from './agentCalls';
+import { noteTypingByPerson } from './denial';
 import type { Engine } from './engine';
+import { judge } from './judge';
 import { clearEnded, openPort, runAgain } from './personCalls';
-import type { Caller, ExecRequest, InputRequest, ReadRequest, StopRequest, WaitRequest } from './requests';
+import type {
+  Caller,
+  ExecRequest,
+  InputRequest,
+  JudgeRequest,
+  ReadRequest,
+  StopRequest,
+  WaitRequest,
+} from './requests';
 import type { JobChanges, JobDetails, JobResult, ListResult, TerminalOutput, TextPage } from './results';
 import type { Configuration } from './settings';
 import { summaryOf } from './summary';
@@ -105,6 +116,10 @@ export class LocalEngine implements Engine {
     return this.call(calls.list, request);
   }
 
+  async judge(request: JudgeRequest): Promise<Verdict> {
+    return judge(this.workspace, request);
+  }
+
   async watchJobs({ revision }: { revision: number }, signal?: AbortSignal): Promise<JobChanges> {
     if (revision !== 0) await when(() => this.current !== undefined, [this.opened.event], signal);
     if (!this.current) return { revision: -1, changed: [], numbers: [] };
@@ -129,6 +144,7 @@ export class LocalEngine implements Engine {
   async type(request: { job: number; data: string }): Promise<boolean> {
     const job = this.job(request);
     job.openedAt = Date.now();
+    noteTypingByPerson(job);
     const controls = await job.run?.started();
     const taken = controls?.takesInput ?? false;
     await controls?.typeForPerson(request.data);

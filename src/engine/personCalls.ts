@@ -2,6 +2,7 @@
 import { Refusal } from '../common/errors';
 import type { Job } from '../jobs/job';
 import { resolveCwd } from './boundary';
+import { refuseDenied } from './denial';
 import { forward, type Forwarder } from './forwarder';
 import { newsOf } from './news';
 import type { Workspace } from './workspace';
@@ -10,6 +11,7 @@ export async function runAgain(workspace: Workspace, earlier: Job): Promise<Job>
   const { spec } = earlier;
   // Checked first, so that a job which could not be started again is not stopped for nothing.
   resolveCwd(spec.cwd, workspace.configurationOf(spec.caller.id).folders);
+  await refuseDenied(spec, workspace.configurationOf(spec.caller.id).settings);
   const namesake = workspace.namesake(spec.caller, spec.name);
   if (namesake && namesake !== earlier) {
     throw new Refusal(`Job ${namesake.number} is running under the same name. Stop it first, or run that one again.`);
@@ -17,7 +19,7 @@ export async function runAgain(workspace: Workspace, earlier: Job): Promise<Job>
   earlier.run?.stop({ kind: 'stopped', by: 'person' });
   await earlier.ended();
   const session = workspace.session(spec.caller);
-  const job = await workspace.start(session, spec);
+  const job = await workspace.start(session, { ...spec, approved: earlier.approvedAsInteractive });
   job.update({ inCall: false, listed: true, kept: earlier.status.kept });
   session.notices.push(`the person ran job ${spec.number} again, as job ${job.number}`);
   return job;

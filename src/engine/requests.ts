@@ -28,6 +28,8 @@ export interface ExecRequest extends WaitOptions {
   stdin?: string;
   name?: string;
   reset?: boolean;
+  /** The person was asked, and agreed. Never taken from a model's input. */
+  approved?: boolean;
 }
 
 export interface WaitRequest extends WaitOptions {
@@ -54,3 +56,7 @@ export interface StopRequest {
   job: JobReference;
   maxChars: number;
 }
+
+export type JudgeRequest =
+  | ({ kind: 'command' } & Pick<ExecRequest, 'command' | 'cwd' | 'stdin' | 'interactive'>)
+  | ({ kind: 'input' } & Pick<InputRequest, 'job' | 'text' | 'keys'>);

@@ -12,6 +12,7 @@ export interface Settings {
   jobs: { max: number; stopGraceSeconds: number; unattendedMinutes: number };
   transcripts: { maxMB: number; totalMB: number; keepDays: number; location: 'workspace' | 'storage' };
   engine: { lingerSeconds: number };
+  approval: { mode: 'rules' | 'always' | 'never'; allow: string[]; deny: string[] };
   sandbox: SandboxSettings;
 }
 
@@ -20,6 +21,7 @@ export const DEFAULT_SETTINGS: Settings = {
   jobs: { max: 64, stopGraceSeconds: 5, unattendedMinutes: 45 },
   transcripts: { maxMB: 256, totalMB: 1024, keepDays: 7, location: 'workspace' },
   engine: { lingerSeconds: 60 },
+  approval: { mode: 'rules', allow: [], deny: [] },
   sandbox: { kind: 'none', network: false, readOnly: [], writable: [], image: '', engine: '' },
 };
 
@@ -39,6 +41,8 @@ export interface Limits {
   /** 0 is never, as in the setting. */
   unattendedMinutes?: number;
   lingerSeconds?: number;
+  /** Further deny rules. */
+  deny?: string[];
   /** These two hold where the settings name no sandbox, or no image. */
   sandbox?: 'bubblewrap' | 'container';
   image?: string;
@@ -57,6 +61,7 @@ export function tighten(settings: Settings, limits: Limits = {}): Settings {
       unattendedMinutes: unattended === Infinity ? 0 : unattended,
     },
     engine: { ...engine, lingerSeconds: Math.min(engine.lingerSeconds, limits.lingerSeconds ?? Infinity) },
+    approval: { ...settings.approval, deny: [...settings.approval.deny, ...(limits.deny ?? [])] },
     sandbox: {
       ...sandbox,
       kind: sandbox.kind === 'none' ? (limits.sandbox ?? (limits.noNetwork ? 'bubblewrap' : 'none')) : sandbox.kind,

@@ -11,6 +11,7 @@ import type { Sandbox } from '../sandbox/sandbox';
 import { JobStore, stateDirectory } from '../transcript/store/jobStore';
 import { defaultRoot } from '../transcript/store/stateDirectory';
 import { resolveCwd } from './boundary';
+import { refuseDenied } from './denial';
 import { labelOf } from './news';
 import type { Stay } from './realm';
 import type { Caller, ExecRequest } from './requests';
@@ -117,6 +118,7 @@ export class Workspace {
     this.refuseIfClosed(session);
     // A job is about to make .agent-exec, and a sandbox that it then holds open may protect only what was there first.
     if (configuration.settings.sandbox.kind !== 'none' && (background || request.waitMs === 0)) this.store.prepare();
+    if (configuration.settings.approval.deny.length > 0) await refuseDenied(request, configuration.settings);
     const stay = await session.enter(configuration);
     try {
       const takenPorts = await portsTakenBefore(request, stay.setup.sandbox);
@@ -129,6 +131,7 @@ export class Workspace {
       const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
       const job = this.registry.create(spec, configuration.settings.transcripts.maxMB * MB);
       job.takenPorts = takenPorts;
+      job.approvedAsInteractive = interactive && request.approved === true;
       job.run = new Run(job, {
         acquire: () => stay.acquire(),
         graceMs: () => this.configurationOf(spec.caller.id).settings.jobs.stopGraceSeconds * 1000,

@@ -32,6 +32,7 @@ export class EngineClient implements Engine, Disposable {
   readonly stop = this.forward('stop');
   readonly list = this.forward('list');
   readonly read = this.forward('read');
+  readonly judge = this.forward('judge');
   readonly watchJobs = this.forward('watchJobs');
   readonly watchTerminal = this.forwardWatch('watchTerminal');
   readonly watchText = this.forwardWatch('watchText');

@@ -21,6 +21,7 @@ const AUDIENCE: Record<Method, 'agent' | 'person'> = {
   stop: 'agent',
   list: 'agent',
   read: 'agent',
+  judge: 'person',
   watchJobs: 'person',
   watchTerminal: 'person',
   watchText: 'person',

@@ -49,6 +49,8 @@ export class Job implements Disposable {
   /** Loaded from its record, which anyone may have written. */
   restored = false;
   lastOutputAt: number;
+  /** The person agreed to its being typed into. */
+  approvedAsInteractive = false;
   /** When the person last looked at it. */
   openedAt = 0;
   /** Calls that are waiting on it, one of which will report its end. */

@@ -23,6 +23,7 @@ export const HELP = [
   'and where no editor gave any, they set them:',
   '',
   ...LIMIT_FLAGS.map(({ name, help }) => option(`--${name} N`, help)),
+  option('--deny PREFIX', 'Refuse commands that start with these words. Repeat it for more.'),
   ...SANDBOX_FLAGS.map(({ name, value, help }) => option(`--${name} ${value}`, help)),
 ].join('\n');
 
@@ -31,6 +32,7 @@ const OPTIONS = {
   ...Object.fromEntries(
     SANDBOX_FLAGS.map(({ name, value }) => [name, { type: value ? 'string' : 'boolean' } as const]),
   ),
+  deny: { type: 'string', multiple: true },
   workspace: { type: 'string', multiple: true },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'v' },

@@ -62,10 +62,16 @@ function readSandboxLimits({ sandbox, image, 'no-network': noNetwork }: Record<s
   };
 }
 
+function readRule(given: unknown): string {
+  if (typeof given === 'string' && given.trim() !== '') return given;
+  throw new Refusal(`Invalid --deny: ${JSON.stringify(given)}. Give the first words of a command, such as "git push".`);
+}
+
 /** The flags twice over: as limits on an editor's settings, and as the settings to use where no editor gave any. */
 export function readLimits(values: Record<string, unknown>): { settings: Settings; limits: Limits } {
   const settings = structuredClone(DEFAULT_SETTINGS);
   const limits = readSandboxLimits(values);
+  if (Array.isArray(values.deny)) limits.deny = values.deny.map(readRule);
   for (const flag of LIMIT_FLAGS) {
     const given = values[flag.name];
     if (typeof given !== 'string') continue;

@@ -5,7 +5,7 @@ import { type Disposable, timer } from '../common/lifecycle';
 import type { Request } from './dialect';
 import type { ShellSetup } from './setup';
 import { Shell } from './shell';
-import { CallerState } from './state';
+import { CallerState, type Changes } from './state';
 
 /** A shell on loan for one command. */
 export interface Lease {
@@ -39,6 +39,7 @@ export class ShellPool {
   private current: { state: CallerState; dialect: string; initialised: Promise<Shell | undefined> } | undefined;
   private idle: (Held & { expiry: Disposable }) | undefined;
   private introduced: string | undefined;
+  private init: { script: string; changes: Changes } | undefined;
   private commands = 0;
   private disposed = false;
   readonly onNotice = this.notices.event;
@@ -78,6 +79,12 @@ export class ShellPool {
   async changedNames(): Promise<string[]> {
     await Promise.all(this.pending);
     return [...(this.current?.state.changes.keys() ?? [])];
+  }
+
+  /** The text of all that has changed, and what the initial script defined when it last ran. */
+  async definitions(): Promise<{ changes: Changes; init?: { script: string; changes: Changes } }> {
+    await Promise.all(this.pending);
+    return { changes: new Map(this.current?.state.changes), init: this.init };
   }
 
   /** Commands that are still running keep their shells, and what they change is not merged. */
@@ -170,7 +177,8 @@ export class ShellPool {
       .start(request, (bytes) => (output = (output + bytes.toString()).slice(-200)))
       .catch(() => this.discard(shell));
     const { code } = await shell.ended();
-    state.merge(await shell.changes(), 0);
+    this.init = { script, changes: await shell.changes() };
+    state.merge(this.init.changes, 0);
     limit.dispose();
     const failure = late ? `was stopped after ${INIT_MS / 1000} s` : `ended with exit ${code}`;
     if (late || code !== 0) this.notices.fire(`agentExec.shell.init ${failure}: ${oneLine(output, 200)}`);

@@ -51,13 +51,22 @@ export function readConfiguration(): Configuration {
       jobs: jobsSchema.parse(section.get('jobs')),
       transcripts: transcriptsSchema.parse(section.get('transcripts')),
       engine: engineSchema.parse(section.get('engine')),
+      approval: readApprovalSettings(),
       sandbox: readSandboxSettings(),
     },
   };
 }
 
+export function readApprovalSettings(): Configuration['settings']['approval'] {
+  // One wrong entry must not take the other rules with it.
+  const rules = (name: string): string[] =>
+    [usersOwn(`agentExec.approval.${name}`)].flat().filter((rule) => typeof rule === 'string');
+  const mode = z.enum(['rules', 'always', 'never']).default('rules').catch('always');
+  return { mode: mode.parse(usersOwn('agentExec.approval.mode')), allow: rules('allow'), deny: rules('deny') };
+}
+
 export function asksBeforeRunning(): boolean {
-  return usersOwn('agentExec.approval.mode') !== 'never';
+  return readApprovalSettings().mode !== 'never';
 }
 
 /** A wrong value is passed on as text, for the engine to refuse: the default would run commands on the host. */

@@ -7,14 +7,14 @@ import { workspaceFolders } from '../settings';
 /** The one path from input to result, for agents and for the person. */
 export async function callTool(
   connection: Connection,
-  call: { tool: Tool; input: unknown; caller: Caller; signal: AbortSignal },
+  call: { tool: Tool; input: unknown; caller: Caller; signal: AbortSignal; approved?: boolean },
 ): Promise<string> {
-  const { tool, input, caller, signal } = call;
+  const { tool, input, caller, signal, approved } = call;
   requireFolder();
   const request = tool.parse(input);
   const engine = await connection.engine();
   signal.throwIfAborted();
-  return tool.run(request, { engine, caller, signal });
+  return tool.run(approved ? Object.assign({}, request, { approved }) : request, { engine, caller, signal });
 }
 
 /** The first workspace folder. */

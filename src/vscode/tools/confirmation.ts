@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
-import { formatCount, plural } from '../../common/format';
-import type { ExecRequest } from '../../engine/requests';
+import { formatCount, oneLine, plural } from '../../common/format';
+import type { ExecRequest, InputRequest } from '../../engine/requests';
+import type { Ask } from '../../policy/types';
 import { codeBlock, codeLines, codeSpan, prose } from '../safeText';
 
 /** The editor cuts Markdown off here. */
@@ -12,6 +13,8 @@ const DESCRIPTION_CHARS = 200;
 /** About one line of the chat. */
 const PROGRESS_CHARS = 80;
 
+type Place = 'chat' | 'unknown';
+
 /** The chat folds all but a message's first lines behind "Show More", so the title says what there is to see. */
 export function confirmationTitle({ command, stdin }: ExecRequest): string {
   const lines = command.trimEnd().split('\n').length;
@@ -19,21 +22,48 @@ export function confirmationTitle({ command, stdin }: ExecRequest): string {
 }
 
 /** Markdown that shows all that the person is agreeing to, the weightiest first. */
-export function confirmationText(request: ExecRequest, firstFolder: string, place: 'chat' | 'unknown'): string {
+export function confirmationText(request: ExecRequest, firstFolder: string, place: Place, ask?: Ask): string {
   const { command, description, cwd, stdin } = request;
   // A dialog garbles spans, showing `&&` as `&amp;&amp;`. Blocks are right in both places, but do not wrap in a chat.
   const code = place === 'chat' ? codeLines : codeBlock;
-  const text = [
+  return joined([
     code(command),
+    ask && place === 'chat' && reasonText(ask, command, place),
     `In ${code(resolve(firstFolder, cwd ?? '.'))}`,
     stdin && `With the input ${code(stdin)}`,
     request.interactive && 'It is interactive: the agent can type into it.',
     request.background && 'It keeps running in the background.',
     request.reset && "The shell's variables and functions are dropped first.",
     description && `Purpose: ${prose(description, DESCRIPTION_CHARS)}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+    ask && place !== 'chat' && reasonText(ask, command, place),
+  ]);
+}
+
+export function inputTitle({ job }: InputRequest): string {
+  return typeof job === 'number' ? `Type this into job ${job}?` : 'Type this into a job?';
+}
+
+/** `command` is the job's, where it is known. */
+export function inputText(request: InputRequest, command: string | undefined, place: Place, ask: Ask): string {
+  const { job, text, keys = [] } = request;
+  const code = place === 'chat' ? codeLines : codeBlock;
+  return joined([
+    text && code(text),
+    keys.length > 0 && `${text ? 'Then the' : 'The'} keys: ${prose(keys.join(', '), Infinity)}`,
+    reasonText(ask, text ?? '', place),
+    command ? `The job runs ${code(oneLine(command, DESCRIPTION_CHARS))}` : `The job is ${code(String(job))}`,
+  ]);
+}
+
+function reasonText({ part, why }: Ask, whole: string, place: Place): string {
+  const reason = prose(why, DESCRIPTION_CHARS);
+  if (part === undefined || part === whole.trim()) return `Needs approval: ${reason}.`;
+  if (place === 'chat') return `${codeSpan(part, DESCRIPTION_CHARS)} needs approval: ${reason}.`;
+  return `This part needs approval: ${reason}. ${codeBlock(oneLine(part, DESCRIPTION_CHARS))}`;
+}
+
+function joined(paragraphs: (string | false | undefined)[]): string {
+  const text = paragraphs.filter(Boolean).join('\n\n');
   if (text.length <= MAX_RENDERED_CHARS) return text;
   return `**At ${formatCount(text.length)} characters this is too long for the editor to show in full. The part that is cut off would run too.**\n\n${text}`;
 }

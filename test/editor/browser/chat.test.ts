@@ -47,9 +47,7 @@ describe('with confirmations', () => {
       .toMatch(/U\+202E⟩\s+```\s+\*\*loud\*\*/);
     await confirmation.skip();
     await call;
-    const listing = exec('ls');
-    await (await editor.confirmation()).allow();
-    expect((await listing).output).toBe('app');
+    expect((await exec('ls')).output).toBe('app');
     expect(existsSync(join(editor.workspace, 'declined'))).toBe(false);
   });
 
@@ -84,6 +82,41 @@ describe('with confirmations', () => {
     // A dialog drops indentation.
     expect(text).toContain(`${command.replace(/^ +/gm, '')}\nIn\n${editor.workspace}\nWith the input\nfed`);
     expect(existsSync(join(editor.workspace, 'outside'))).toBe(false);
+  });
+
+  it('says which part needs approval, and makes a rule of it', async () => {
+    const command = 'ls && mkdir -p app';
+    const call = chat.invokeTool('exec', { command }).catch(() => '');
+    const { skip } = await editor.confirmation();
+    await expect
+      .poll(async () => (await editor.confirmation()).text, patiently)
+      .toMatch(/mkdir -p app\s+needs approval: no rule allows it/);
+    await editor.screenshot('confirmation-part');
+    await skip();
+    await call;
+    const adding = editor.executeCommand('agentExec.addRule');
+    for (const shown of ['Another command...', 'The rule covers', 'Run it without asking']) {
+      await editor.page.locator('.quick-input-widget').getByText(shown).waitFor();
+      await editor.page.keyboard.press('Enter');
+    }
+    await adding;
+    expect((await exec(command)).state).toBe('exit 0');
+  });
+
+  it('refuses a denied command without asking', async () => {
+    await editor.updateSetting('agentExec.approval.deny', ['touch denied']);
+    await expect(exec('ls; touch denied')).rejects.toThrow('agentExec.approval.deny');
+  });
+
+  it('asks about input only for a job that was not approved as interactive', async () => {
+    await exec('cat', { interactive: true, name: 'unasked' });
+    const typing = chat.invokeTool('exec_input', { job: 'unasked', text: 'one\n', keys: ['ctrl+d'] });
+    await (await editor.confirmation()).allow();
+    expect(await typing).toContain('one');
+    const starting = exec('tee typed', { interactive: true, name: 'approved', cwd: 'app' });
+    await (await editor.confirmation()).allow();
+    await starting;
+    expect(await chat.invokeTool('exec_input', { job: 'approved', text: 'two\n', keys: ['ctrl+d'] })).toContain('two');
   });
 
   it('does not ask about input that cannot run', async () => {

@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Parser } from 'web-tree-sitter';
+import { plainText } from '../policy/plainText';
+import { posixLanguage } from '../policy/posix';
+import type { Language } from '../policy/types';
+
+const READABLE = /^(bash[-\d.]*|sh|dash|ash)$/;
+
+let loading: Promise<Parser> | undefined;
+
+/** How to read commands for this shell. The grammar is loaded by the first call that needs it. */
+export async function languageOf(shellPath: string): Promise<Language> {
+  const name = path.basename(shellPath);
+  if (!READABLE.test(name)) return plainText;
+  try {
+    return posixLanguage(await (loading ??= loadParser()), name);
+  } catch {
+    loading = undefined;
+    return plainText;
+  }
+}
+
+async function loadParser(): Promise<Parser> {
+  const treeSitter = await import('web-tree-sitter');
+  await treeSitter.Parser.init({ wasmBinary: readWasm('web-tree-sitter') });
+  return new treeSitter.Parser().setLanguage(await treeSitter.Language.load(readWasm('tree-sitter-bash')));
+}
+
+/** It lies beside the bundle, or in its package when run from a checkout. */
+function readWasm(name: string): Buffer {
+  const shipped = fileURLToPath(new URL(`${name}.wasm`, import.meta.url));
+  return readFileSync(existsSync(shipped) ? shipped : createRequire(import.meta.url).resolve(`${name}/${name}.wasm`));
+}

@@ -1,0 +1,87 @@
+// One command with its words expanded: whether a rule allows it, seen through any wrappers.
+import { hasPrefix, suggestRule } from '../rules';
+import { builtInRule } from './programs';
+import { type Argument, known, object, Objection, type Scope } from './scope';
+
+/** They change how output looks, and not what is run or read. */
+const HARMLESS_VARIABLE = /^(LC_[A-Z]+|LANG|LANGUAGE|TZ|NO_COLOR|FORCE_COLOR|CLICOLOR|COLUMNS|LINES|TERM|CI)$/;
+const PLAIN_VALUE = /^([\w+@-][\w.+@-]*(\/[\w+-]+)*)?$/;
+
+/** Each wrapper's own arguments, as far as they are understood. Each is followed by a NUL. */
+const WRAPPERS = new Map([
+  ['time', /^(-p\0)?/],
+  ['command', /^(--\0)?/],
+  ['builtin', /^/],
+  ['nice', /^(-n\0\d+\0)?/],
+  ['timeout', /^(-[ks]\0\w+\0|--(foreground|preserve-status)\0)*[\d.]+[smhd]?\0/],
+  ['env', /^(\w+=[^\0]*\0)*/],
+  ['xargs', /^(-[0rt]+\0|-[nLP]\0?\d+\0|--null\0|--no-run-if-empty\0)*/],
+]);
+const SYSTEM_FOLDER = /^\/(usr\/)?bin\/(?=[^/]+$)/;
+
+export function checkEnvironment(name: string, value: string | undefined): void {
+  if (HARMLESS_VARIABLE.test(name) && PLAIN_VALUE.test(value ?? '?')) return;
+  object(`setting ${name} can change what a command does`);
+}
+
+export function checkName(name: string, scope: Scope, by: 'builtIn' | 'rule' = 'builtIn'): void {
+  const redefinition = scope.shell.redefinition(name, by);
+  if (redefinition) object(redefinition);
+}
+
+/** `input` is what it reads, where that is known. */
+export function checkCommand(args: Argument[], scope: Scope, input?: string): void {
+  const [first = {}, ...rest] = args;
+  const given = first.text ?? object('its name is known only when it runs');
+  const texts = args.map(({ text }) => text);
+  if (scope.allow.some((rule) => hasPrefix(texts, rule))) {
+    checkName(given, scope, 'rule');
+    // A rule for a shell covers the shell, and not whatever the call feeds it.
+    if (scope.stdin && /^(ba|da|z|k)?sh$/.test(given) && rest.every(({ text }) => text?.startsWith('-'))) {
+      scope.checkScript(scope.stdin, { ...scope, stdin: undefined }, given);
+    }
+    return;
+  }
+  const name = given.replace(SYSTEM_FOLDER, '');
+  checkName(given, scope);
+  checkName(name, scope);
+  if (name === 'command' && /^-[vV]$/.test(texts[1] ?? '')) return;
+  if (/^(ba|da)?sh$/.test(name) && texts[1] !== '--version') return checkShell(name, rest, scope, input);
+  const wrapper = WRAPPERS.get(name);
+  if (wrapper) return checkWrapped(name, wrapper, rest, scope);
+  try {
+    (builtInRule(name) ?? object('no rule allows it'))(rest, scope);
+  } catch (error) {
+    throw error instanceof Objection ? new Objection(error.message, suggestRule(texts)) : error;
+  }
+}
+
+function checkWrapped(name: string, own: RegExp, args: Argument[], scope: Scope): void {
+  const joined = args.map(({ text }) => `${text ?? ''}\0`).join('');
+  const taken = own.exec(joined)?.[0] ?? object(`the arguments of ${name} are not understood`);
+  const count = taken.split('\0').length - 1;
+  const inner = args.slice(count);
+  if (name === 'env') {
+    for (const [variable = '', value] of args.slice(0, count).map((arg) => known(arg).split(/=(.*)/s))) {
+      checkEnvironment(variable, value);
+    }
+  }
+  if (name === 'xargs') return checkCommand([...(inner[0] ? inner : [{ text: 'echo' }]), { shape: 'many' }], scope);
+  if (inner.length === 0 || inner[0]?.text?.startsWith('-')) object('no rule allows it');
+  checkCommand(inner, scope);
+}
+
+function checkShell(name: string, args: Argument[], scope: Scope, input: string | undefined): void {
+  const texts = args.map(known);
+  const flags = texts.findIndex((text) => !/^(-[eus]+|--norc|--noprofile)$/.test(text));
+  if (flags < 0 && input !== undefined) {
+    // A command in it that read a part of the input would change what the shell makes of the rest.
+    if (/\b(read|head|sed|grep|awk)\b[^]*\n./.test(input) && /['"#\\]|<</.test(input)) object('its input reads itself');
+    return scope.checkScript(input, { ...scope, stdin: undefined }, name);
+  }
+  const script = args[flags + 1];
+  if (flags < 0 || !/^-[eu]*c$/.test(texts[flags] ?? '') || !script || script.shape || /^[-+]/.test(known(script))) {
+    object('it starts a shell whose commands are not in view');
+  }
+  scope.checkScript(known(script), scope, name);
+}

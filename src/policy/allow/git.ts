@@ -1,0 +1,61 @@
+import { checkUsage, type Usage } from './options';
+import { checkPath, locate } from './paths';
+import { type Argument, known, object, type Scope } from './scope';
+
+const REFUSED = '--output --ext-diff --textconv --filters --show-signature --help';
+const READER: Usage = { refused: REFUSED, paths: '-O -X' };
+const HISTORY: Usage = { ...READER, values: '-S -G -L --grep --author --since --until' };
+
+const READERS = new Map<string, Usage>([
+  ...'status rev-parse ls-files ls-tree cat-file describe merge-base show-ref for-each-ref name-rev check-ignore shortlog count-objects cherry version'
+    .split(' ')
+    .map((name): [string, Usage] => [name, READER]),
+  ...['log', 'show', 'diff', 'diff-tree', 'rev-list'].map((name): [string, Usage] => [name, HISTORY]),
+  ['blame', { refused: REFUSED, values: '-L', paths: '-S' }],
+  [
+    'grep',
+    { refused: `${REFUSED} -O --open-files-in-pager`, values: '-e -A -B -C -m', paths: '-f', patternUnless: '-e -f' },
+  ],
+]);
+
+const LISTING_FLAG = /^(-[arv]+|-n\d*|--(all|remotes|verbose|show-current|no-color|(sort|format|color)=.*))$/;
+/** With one of these, a name is a pattern or a commit, and not something to create. */
+const LISTS = /^(-l|--list|--(contains|no-contains|merged|no-merged|points-at)(=.*)?)$/;
+
+/** Subcommands that also write, and the arguments with which they do not. */
+const READING_FORMS = new Map([
+  ['remote', /^(-v|--verbose|get-url [\w.-]+)?$/],
+  ['worktree', /^list( --porcelain)?$/],
+  ['submodule', /^status$/],
+  ['config', /^(--local )?(-l|--list|((--get|--get-all|get) )?\w[\w-]*\.[\w./-]+)$/],
+]);
+
+export function checkGit(args: Argument[], outer: Scope): void {
+  const rest = [...args];
+  const next = (): string => known(rest.shift() ?? { text: '' });
+  let scope = outer;
+  let name = next();
+  for (; /^(-C|-P|--no-pager|--no-optional-locks)$/.test(name); name = next()) {
+    if (name !== '-C') continue;
+    const directory = next();
+    checkPath(directory, scope);
+    scope = { ...scope, directories: scope.directories.map((from) => locate(directory, from)) };
+  }
+  if (name === '--version' && rest.length === 0) return;
+  if (name.startsWith('-')) object(`${name} can change what git runs or reads`);
+  const usage = READERS.get(name);
+  if (usage) return checkUsage(usage, rest, scope);
+  const texts = rest.map(known);
+  const [first = ''] = texts;
+  if (name === 'stash' && /^(list|show)$/.test(first)) return checkUsage(HISTORY, rest, scope);
+  if (name === 'reflog' && (first === 'show' || texts.every((text) => /^(-.*|\d+|HEAD)$/.test(text)))) {
+    return checkUsage(HISTORY, rest, scope);
+  }
+  const reads = name === 'branch' || name === 'tag' ? onlyLists(texts) : READING_FORMS.get(name)?.test(texts.join(' '));
+  if (!reads) object('no rule allows it');
+}
+
+function onlyLists(texts: string[]): boolean {
+  const lists = texts.some((text) => LISTS.test(text));
+  return texts.every((text) => LISTING_FLAG.test(text) || LISTS.test(text) || (lists && !text.startsWith('-')));
+}

@@ -1,0 +1,76 @@
+import path from 'node:path';
+import { isInside } from '../../common/paths';
+import { unprotect, unquotedIn } from '../read/braces';
+import { object, type Scope, spend } from './scope';
+
+const HARMLESS_DEVICE = /^\/dev\/(null|stdin)$/;
+/** Matching takes time that grows steeply with their number. */
+const MAX_STARS = 4;
+
+/** Not joined, which would drop `link/..` before the link is followed. */
+export function locate(file: string, directory: string): string {
+  return path.isAbsolute(file) ? file : `${directory}/${file}`;
+}
+
+export function checkPath(file: string, scope: Scope): void {
+  if (HARMLESS_DEVICE.test(file)) return;
+  for (const directory of scope.directories) {
+    spend(scope);
+    const given = locate(file, directory);
+    // Links in /proc lead elsewhere for the command than for the engine.
+    const real = /^\/(proc|dev\/fd)\//.test(path.resolve(given)) ? given : scope.files.real(given);
+    if (!scope.folders.some((folder) => isInside(real, folder))) object(`${file} is outside the workspace`);
+  }
+}
+
+/** For a program that follows the links which it finds below a directory. */
+export function checkTree(file: string, scope: Scope): void {
+  const pending = new Set(scope.directories.map((directory) => scope.files.real(locate(file, directory))));
+  for (const directory of pending) {
+    for (const { name, isLink, isDirectory } of scope.files.list(directory)) {
+      spend(scope);
+      const entry = `${directory}/${name}`;
+      if (isLink) checkPath(entry, scope);
+      if (isLink || isDirectory) pending.add(scope.files.real(entry));
+    }
+  }
+}
+
+export function isGlob(pattern: string): boolean {
+  return /[*?[]/.test(unquotedIn(pattern));
+}
+
+/** At least the names that the shell would find, all of them inside the workspace. */
+export function matchesOf(pattern: string, scope: Scope): string[] {
+  let prefixes = [''];
+  for (const [index, segment] of pattern.split('/').entries()) {
+    const bases = prefixes.map((prefix) => (index === 0 ? '' : `${prefix}/`));
+    prefixes = bases.flatMap((base) =>
+      isGlob(segment) ? namesIn(base, segment, scope).map((name) => base + name) : base + unprotect(segment),
+    );
+  }
+  for (const match of prefixes) {
+    if (match.startsWith('-')) object(`the file name ${match} would be taken for a flag`);
+    checkPath(match, scope);
+  }
+  return prefixes;
+}
+
+function namesIn(base: string, segment: string, scope: Scope): string[] {
+  checkPath(base, scope);
+  const matcher = matcherOf(segment);
+  const listed = scope.directories.flatMap((directory) => scope.files.list(locate(base, directory)));
+  spend(scope, listed.length / 10);
+  // Before 5.2, bash matches `..` too.
+  const names = new Set(['..', ...listed.map(({ name }) => name)]);
+  return [...names].filter((name) => (segment.startsWith('.') || !name.startsWith('.')) && matcher.test(name));
+}
+
+/** What brackets and `?` match depends on the locale, so they are taken to match more. */
+function matcherOf(segment: string): RegExp {
+  const parts = segment.match(/\\[^]|\[[^]*\]|[*?]+|[^]/g) ?? [];
+  const isWild = (part: string): boolean => /^([*?]|\[.)/s.test(part);
+  if (parts.filter(isWild).length > MAX_STARS) object('its glob is too involved to judge');
+  const sources = parts.map((part) => (isWild(part) ? '.*' : unprotect(part).replace(/[^\w]/, '\\$&')));
+  return new RegExp(`^${sources.join('')}$`, 's');
+}

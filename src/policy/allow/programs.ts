@@ -1,0 +1,93 @@
+// The built-in rules: programs that only read.
+import { checkFind } from './find';
+import { checkGit } from './git';
+import { checkUsage, type Usage } from './options';
+import { type Argument, known, object, type Scope } from './scope';
+import { checkAwk, checkJq, checkSed } from './scripts';
+import { checkTest } from './test';
+
+type Check = (args: Argument[], scope: Scope) => void;
+
+const GREP: Usage = {
+  refused: '--exclude-from --include-from',
+  values: '-e -m -A -B -C -d -D --regexp --include --exclude --exclude-dir --max-count',
+  paths: '-f',
+  patternUnless: '-e -f --regexp --file',
+  follows: '-R -S --dereference-recursive',
+};
+const CHECKSUM: Usage = { refused: '-c --check' };
+
+const USAGES: Record<string, Usage> = {
+  ...each('cat tac nl rev od comm paste fold expand column cmp readlink realpath df', {}),
+  ...each('md5sum sha1sum sha256sum sha512sum shasum cksum', CHECKSUM),
+  ...each('grep egrep fgrep', GREP),
+  ...each('head tail', { values: '-n -c --lines --bytes' }),
+  ls: { follows: '-L --dereference' },
+  wc: { refused: '--files0-from' },
+  cut: { values: '-d -f -c -b --delimiter --output-delimiter' },
+  stat: { values: '-c --format --printf' },
+  base64: { refused: '-o --output', paths: '-i' },
+  uniq: { values: '-f -s -w', maxOperands: 1 },
+  diff: { refused: '-l --paginate --from-file --to-file', values: '-I -x -U', paths: '-X', follows: 'always' },
+  du: { refused: '--files0-from', values: '-d', paths: '-X', follows: '-L --dereference' },
+  tree: { refused: '-o -R --fromfile', follows: '-l' },
+  file: { refused: '-C -f -m -M -z -Z -p --compile --files-from --magic-file --uncompress --preserve-date' },
+  sort: { refused: '-o -T --output --temporary-directory --compress-program --files0-from', values: '-k -t -S' },
+  rg: {
+    refused: '-z --pre --hostname-bin --search-zip --ignore-file',
+    values: '-e -g -t -T -m -A -B -C -M -r -j -d -E --regexp --glob --iglob --type --replace --max-count',
+    paths: '-f',
+    patternUnless: '-e -f --regexp --file --files',
+    follows: '-L --follow',
+  },
+};
+
+/** No argument makes these write, or read a file. */
+const ANY_ARGUMENTS = 'echo true false : pwd basename dirname tr seq sleep which type whoami id uname nproc exit';
+
+const CHECKS: Record<string, Check> = {
+  ...each(`${ANY_ARGUMENTS} break continue`, () => undefined),
+  ...Object.fromEntries(
+    Object.entries(USAGES).map(([name, usage]): [string, Check] => [name, (a, scope) => checkUsage(usage, a, scope)]),
+  ),
+  ...each<Check>('test [', (args, scope) => checkTest(args, scope, 'command')),
+  ...each('node npm python python3 cargo rustc gcc make bash', only(/^--version$/)),
+  node: only(/^(-v|--version)$/),
+  hostname: only(/^(-[sf])?$/),
+  wait: only(/^$/),
+  set: only(/^((-[eu]+|-[eu]*o pipefail)( |$))+$/),
+  date: checkDate,
+  printf: checkPrintf,
+  find: checkFind,
+  git: checkGit,
+  sed: checkSed,
+  awk: checkAwk,
+  jq: checkJq,
+};
+
+export function builtInRule(name: string): Check | undefined {
+  return Object.hasOwn(CHECKS, name) ? CHECKS[name] : undefined;
+}
+
+function each<T>(names: string, value: T): Record<string, T> {
+  return Object.fromEntries(names.split(' ').map((name) => [name, value]));
+}
+
+function only(allowed: RegExp): Check {
+  return (args) => void (allowed.test(args.map(known).join(' ')) || object('no rule allows it'));
+}
+
+function checkDate(args: Argument[]): void {
+  const shows = /^(\+|-[uR]$|-I[a-z]*$|--(utc$|iso-8601|rfc-|date=))/;
+  const texts = args.map(known);
+  for (let at = 0; at < texts.length; at++) {
+    const text = texts[at] ?? '';
+    if (text === '-d' || text === '--date') at++;
+    else if (!shows.test(text)) object(`${text} may set the clock or read a file`);
+  }
+}
+
+function checkPrintf(args: Argument[]): void {
+  const format = known(args[args[0]?.text === '--' ? 1 : 0] ?? { text: '' });
+  if (args[0]?.text?.startsWith('-v') || /%[^a-zA-Z%]*[hjlLtz]*n/.test(format)) object('it assigns a variable');
+}

@@ -1,0 +1,47 @@
+import type { Surroundings } from '../types';
+
+/** One argument as the program gets it. */
+export interface Argument {
+  /** Undefined if it is known only when the command runs. */
+  text?: string;
+  /** `many`: it may become any number of arguments. `match`: a name that a glob found. */
+  shape?: 'many' | 'number' | 'match';
+}
+
+/** What is known at one point of a script. */
+export interface Scope extends Surroundings {
+  /** Every directory that the shell may be in. */
+  directories: string[];
+  /** Every value that these variables may have. */
+  variables: Map<string, string[]>;
+  /** The call's `stdin`. */
+  stdin?: string;
+  /** Shared by the whole judgement, so that no glob or loop can hold up the engine. */
+  budget: { left: number };
+  /** Judges a script that another shell is given. */
+  checkScript(text: string, scope: Scope, shell: string): void;
+}
+
+/** Thrown at the first part that is not allowed. */
+export class Objection extends Error {
+  part?: string;
+
+  constructor(
+    why: string,
+    readonly rule?: string,
+  ) {
+    super(why);
+  }
+}
+
+export function object(why: string): never {
+  throw new Objection(why);
+}
+
+export function known({ text }: Argument): string {
+  return text ?? object('an argument is known only when it runs, and could be any flag or path');
+}
+
+export function spend({ budget }: Scope, amount = 1): void {
+  if ((budget.left -= amount) < 0) object('it covers too many files or words to judge');
+}

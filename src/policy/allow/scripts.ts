@@ -1,0 +1,66 @@
+// Programs with a language of their own, of which only a part that cannot write or run anything is allowed.
+import { checkPath } from './paths';
+import { type Argument, known, object, type Scope } from './scope';
+
+/** Versions of sed differ on a delimiter inside brackets, so there may be none. */
+const regexUpTo = (end: string): string =>
+  String.raw`(?:[^${end}\\\n[]|\\.|\[\^?(?:[^${end}\\\n[\]^]|\\[^${end}\n[\]]|\[:[a-z]+:\])+\])*`;
+const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|/${regexUpTo('/')}/I?)`;
+const SUBSTITUTIONS = [...'/|#,@'].map(
+  (end) => String.raw`s[${end}]${regexUpTo(end)}[${end}](?:[^${end}\\\n]|\\.)*[${end}][gpiI\d]*`,
+);
+const SED_COMMAND = new RegExp(
+  String.raw`[\s;]*(?:${ADDRESS}(?:,(?:${ADDRESS}|\+\d+))? *!? *)?(?:\{|(?:[pPdDqQnNgGhHxl=}]|${SUBSTITUTIONS.join('|')}) *(?=[;}\n]|$))[\s;]*`,
+  'gy',
+);
+
+export function checkSed(args: Argument[], scope: Scope): void {
+  const scripts: Argument[] = [];
+  const operands: Argument[] = [];
+  const rest = [...args];
+  for (let arg = rest.shift(); arg; arg = rest.shift()) {
+    const text = known(arg);
+    // On BSD, a first operand is the script even if `-e` follows.
+    if (operands.length === 0 && /^(-[nErsuz]*e|--expression)$/.test(text)) scripts.push(rest.shift() ?? {});
+    else if (!/^-./s.test(text)) operands.push(arg);
+    else if (!/^(-[nErsuz]+|--(quiet|silent|regexp-extended))$/.test(text)) object(`${text} is not known to only read`);
+  }
+  for (const script of scripts.length > 0 ? scripts : operands.splice(0, 1)) {
+    const rejected = script.shape === 'match' || known(script).replace(SED_COMMAND, '') !== '';
+    if (rejected) object('its script may write or run a program');
+  }
+  for (const file of operands) checkPath(known(file), scope);
+}
+
+export function checkAwk(args: Argument[], scope: Scope): void {
+  const rest = [...args];
+  if (rest[0]?.text?.startsWith('-F') && rest.shift()?.text === '-F') known(rest.shift() ?? {});
+  const [program = {}, ...files] = rest;
+  const text = known(program);
+  // Before any `print`, `>` can only compare.
+  const acts = /^-|system|getline|ARG[VC]|SYMTAB|ENVIRON|[@|]|\\\n/.test(text.replaceAll('||', ''));
+  if (acts || program.shape === 'match' || text.slice(Math.max(0, text.indexOf('print'))).search(/print[^]*>/) === 0) {
+    object('its program may write or run something');
+  }
+  for (const file of files.map(known)) {
+    if (file.startsWith('-')) object(`${file} is not known to only read`);
+    checkPath(file, scope);
+  }
+}
+
+const JQ_FLAG = /^(-[rjcnesSRMCa]+|--(raw-(in|out)put|compact-output|null-input|slurp|sort-keys|exit-status|tab))$/;
+
+export function checkJq(args: Argument[], scope: Scope): void {
+  const operands: string[] = [];
+  const rest = [...args];
+  for (let arg = rest.shift(); arg; arg = rest.shift()) {
+    const text = known(arg);
+    const values = rest.splice(0, text === '--arg' || text === '--argjson' ? 2 : text === '--indent' ? 1 : 0);
+    for (const value of values) if (value.shape === 'many') known(value);
+    if (!/^-./s.test(text)) operands.push(text);
+    else if (values.length === 0 && !JQ_FLAG.test(text)) object(`${text} is not known to only read`);
+  }
+  const [filter = '', ...files] = operands;
+  if (/(?<![.\w])(import|include|modulemeta)\b/.test(filter)) object('its filter loads other files');
+  for (const file of files) checkPath(file, scope);
+}

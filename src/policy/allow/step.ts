@@ -1,0 +1,49 @@
+// What one step may do, apart from its effect on the steps that follow.
+import { type Command, literalOf, type Redirection, type Word } from '../read/syntax';
+import { checkCommand, checkEnvironment } from './command';
+import { expand, expandWhole, type Values, valuesFor } from './expand';
+import { checkPath } from './paths';
+import { type Argument, known, object, type Scope } from './scope';
+
+/** By convention the shell and programs act only on names in capitals, but for these. */
+const OWN_VARIABLE = /^(?!.*_proxy$|npm_|histchars$|auto_resume$|__ae_)[a-z_][a-z\d_]*$/;
+
+export function checkVariable(name: string, scope: Scope): void {
+  if (!OWN_VARIABLE.test(name) || scope.shell.isSpecial(name)) object(`setting ${name} can change what commands do`);
+}
+
+/** The arguments, for each way in which the known variables can be set. */
+export function expansionsOf(words: Word[], scope: Scope): Argument[][] {
+  return valuesFor(words, scope).map((values) => words.flatMap((word) => expand(word, values, scope)));
+}
+
+export function checkRedirections({ redirections }: Command, scope: Scope): void {
+  for (const redirection of redirections) {
+    for (const values of valuesFor([redirection.target], scope)) checkRedirection(redirection, values, scope);
+  }
+}
+
+/** `isPiped`: its input is another command's output. */
+export function checkProgram(command: Command, scope: Scope, isPiped: boolean): void {
+  for (const { name, value } of command.assignments) checkEnvironment(name, expandWhole(value, new Map()).text);
+  const inputs = command.redirections.filter(({ operator }) => operator.startsWith('<'));
+  const [only] = inputs;
+  const isText = inputs.length === 1 && only?.source.startsWith('<<');
+  const input = only ? (isText ? literalOf(only.target) : undefined) : isPiped ? undefined : scope.stdin;
+  const inner = only || isPiped ? { ...scope, stdin: undefined } : scope;
+  for (const args of expansionsOf(command.words, scope)) checkCommand(args, inner, input);
+}
+
+function checkRedirection({ operator, target }: Redirection, values: Values, scope: Scope): void {
+  if (operator.startsWith('<<')) return;
+  if (operator.endsWith('&') && /^(\d|-)$/.test(target.source)) return;
+  for (const file of expand(target, values, scope)) {
+    if (operator === '<') checkPath(file.text ?? object(`${target.source} may be outside the workspace`), scope);
+    else if (!/^\/dev\/(null|stdout|stderr)$/.test(file.text ?? '')) object(`it writes to ${target.source}`);
+  }
+}
+
+/** The variables that a `read` sets. */
+export function namesRead(args: Argument[]): string[] {
+  return args.map(known).filter((text) => text !== '-r');
+}

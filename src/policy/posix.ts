@@ -1,0 +1,86 @@
+import type { Parser } from 'web-tree-sitter';
+import { object, Objection, type Scope, spend } from './allow/scope';
+import { Walk } from './allow/walk';
+import { findDenial } from './deny/match';
+import { Survey } from './deny/survey';
+import { plainText } from './plainText';
+import { parse, type Parsed } from './read/parse';
+import { literalOf, type Step } from './read/syntax';
+import type { Language } from './types';
+
+/** Files and words looked at for one command: a large project's globs, in a fraction of a second. */
+const BUDGET = 20_000;
+/** A plain `sh` takes these for something else, such as a redirection or a second command. */
+const BASH_ONLY = /\$['"]|&>|\[\[/;
+/** After one of these, an interactive shell may not be as it was, or may not be the one that reads. */
+const CHANGES_SHELL =
+  /^(\.|source|eval|exec|cd|pushd|popd|export|declare|typeset|local|readonly|unset|set|shopt|alias|hash|enable|trap|bind|read|mapfile|readarray|printf|let|getopts|builtin|command|time|fc|env|sudo|su|ssh|docker|podman|kubectl|nvm|conda|.*sh)$/;
+
+/** Bash and POSIX sh. `shell` is the name of the one that runs the command. */
+export function posixLanguage(parser: Parser, shell: string): Language {
+  const read = (text: string): Parsed => parse(text, parser);
+  return {
+    denial(submission, deny) {
+      const survey = new Survey(read);
+      try {
+        survey.script(submission.command, submission.stdin);
+        return findDenial(survey.commands, deny);
+      } catch {
+        return findDenial(survey.commands, deny) ?? plainText.denial(submission, deny);
+      }
+    },
+
+    question({ command, stdin, earlier }, surroundings) {
+      const scope: Scope = {
+        ...surroundings,
+        directories: [surroundings.cwd],
+        variables: new Map(),
+        budget: { left: BUDGET },
+        stdin,
+        checkScript: (text, outer, name) => {
+          spend(outer, 10);
+          new Walk({ ...outer, variables: new Map() }).through(stepsOf(text, name));
+        },
+      };
+      try {
+        new Walk(earlier ? after(earlier, scope) : scope).through(stepsOf(command, shell));
+        return undefined;
+      } catch (error) {
+        if (!(error instanceof Objection)) throw error;
+        return { kind: 'ask', part: error.part, why: error.message, rule: error.rule };
+      }
+    },
+
+    startsShell(command) {
+      const survey = new Survey(read);
+      try {
+        survey.script(command);
+        return survey.startsShell;
+      } catch {
+        return true;
+      }
+    },
+  };
+
+  function stepsOf(text: string, name: string): Step[] {
+    const { steps, doubt } = read(text);
+    if (doubt) object(doubt);
+    if (!name.startsWith('bash') && BASH_ONLY.test(text)) object(`${name} may read it otherwise than bash`);
+    return steps;
+  }
+
+  function after(earlier: string, scope: Scope): Scope {
+    try {
+      return new Walk(scope, leavesShellAlone).through(stepsOf(earlier, shell));
+    } catch (error) {
+      if (error instanceof Objection) object('earlier input may have changed what this shell does');
+      throw error;
+    }
+  }
+}
+
+function leavesShellAlone(step: Step): boolean {
+  if (step.kind !== 'command' || step.source.includes('$')) return false;
+  const name = step.words[0] && literalOf(step.words[0]);
+  return name !== undefined && !CHANGES_SHELL.test(name);
+}

@@ -1,0 +1,33 @@
+import { oneLine } from '../common/format';
+import { scan } from './read/scanner';
+import { literalOf } from './read/syntax';
+import type { Deny } from './types';
+
+/** A rule's words, quoted as in a shell. None for a blank rule, which matches nothing. */
+export function wordsOfRule(rule: string): string[] {
+  const { steps, doubt } = scan(rule.trim());
+  const [only] = steps;
+  if (doubt || steps.length !== 1 || only?.kind !== 'command' || only.redirections.length > 0) {
+    return rule.split(/\s+/).filter(Boolean);
+  }
+  return [...only.assignments.map(({ value }) => value.source), ...only.words.map((w) => literalOf(w) ?? w.source)];
+}
+
+export function hasPrefix(words: (string | undefined)[], rule: string): boolean {
+  const prefix = wordsOfRule(rule);
+  return prefix.length > 0 && prefix.every((word, index) => words[index] === word);
+}
+
+/** The program with its subcommand or script, such as `npm run build`. */
+export function suggestRule(words: (string | undefined)[]): string | undefined {
+  const length = /^(run|exec|-m|compose)$/.test(words[1] ?? '') ? 3 : 2;
+  const end = words.findIndex((word, index) => index === length || !/^[\w./:@+-]+$/.test(word ?? ''));
+  return words.slice(0, end < 0 ? undefined : end).join(' ') || undefined;
+}
+
+export function describeDenial({ part, rule }: Deny): string {
+  return (
+    `${JSON.stringify(oneLine(part, 200))} is denied by the rule ${JSON.stringify(rule)} in agentExec.approval.deny ` +
+    '(or --deny), so nothing was run or typed. Do not try another way; if it is needed, ask the user.'
+  );
+}

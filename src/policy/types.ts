@@ -1,0 +1,57 @@
+export interface Ask {
+  kind: 'ask';
+  /** The part that needs it, unless the reason concerns the whole. */
+  part?: string;
+  why: string;
+  /** A prefix for `approval.allow` that would cover the part. */
+  rule?: string;
+}
+
+export interface Deny {
+  kind: 'deny';
+  part: string;
+  rule: string;
+}
+
+export type Verdict = { kind: 'run' } | Ask | Deny;
+
+/** All that the policy learns of the disk. */
+export interface Files {
+  /** With links resolved, as far as it exists. */
+  real(file: string): string;
+  isDirectory(file: string): boolean;
+  /** Empty for what is no directory. */
+  list(directory: string): { name: string; isLink: boolean; isDirectory: boolean }[];
+}
+
+/** What earlier commands have left in the shells. */
+export interface ShellState {
+  /** Why this name may no longer be the command that a built-in rule, or one of the person's, means. */
+  redefinition(name: string, by: 'builtIn' | 'rule'): string | undefined;
+  /** Whether the variable is exported, or has another attribute that makes assigning it do more. */
+  isSpecial(variable: string): boolean;
+}
+
+export interface Surroundings {
+  cwd: string;
+  /** With links resolved. */
+  folders: string[];
+  allow: string[];
+  files: Files;
+  shell: ShellState;
+}
+
+export interface Submission {
+  command: string;
+  stdin?: string;
+  /** The lines that the same interactive shell has already run. */
+  earlier?: string;
+}
+
+/** How commands for one kind of shell are read. */
+export interface Language {
+  denial(submission: Submission, deny: string[]): Deny | undefined;
+  question(submission: Submission, surroundings: Surroundings): Ask | undefined;
+  /** Whether the command starts a shell that runs what it is given as input. */
+  startsShell(command: string): boolean;
+}

@@ -1,0 +1,60 @@
+import * as vscode from 'vscode';
+import { Refusal } from '../../common/errors';
+import type { JobReference } from '../../engine/requests';
+import { execTool } from '../../tools';
+import { inputTool } from '../../tools/input';
+import type { Tool } from '../../tools/tool';
+import type { Connection } from '../connection';
+import type { Approvals } from './approvals';
+import { requireFolder } from './callTool';
+import { confirmationText, confirmationTitle, inputText, inputTitle, progressText } from './confirmation';
+
+/** What the editor shows for a call, with a confirmation if it needs one. */
+export async function prepare(
+  tool: Tool,
+  options: vscode.LanguageModelToolInvocationPrepareOptions<unknown>,
+  approvals: Approvals,
+  connection: Connection,
+): Promise<vscode.PreparedToolInvocation> {
+  const { input } = options;
+  // Not in the stable API, so its absence proves nothing.
+  const place = 'chatSessionResource' in options && options.chatSessionResource ? 'chat' : 'unknown';
+  try {
+    const folder = requireFolder();
+    if (tool === execTool) {
+      const request = execTool.parse(input);
+      const ask = await approvals.question(input, { ...request, kind: 'command' });
+      return {
+        invocationMessage: new vscode.MarkdownString(progressText(request)),
+        confirmationMessages: ask && {
+          title: confirmationTitle(request),
+          message: new vscode.MarkdownString(confirmationText(request, folder, place, ask)),
+        },
+      };
+    }
+    if (tool === inputTool) {
+      const request = inputTool.parse(input);
+      const ask = await approvals.question(input, { ...request, kind: 'input' });
+      const command = ask && (await commandOf(request.job, connection));
+      return {
+        invocationMessage: tool.title,
+        confirmationMessages: ask && {
+          title: inputTitle(request),
+          message: new vscode.MarkdownString(inputText(request, command, place, ask)),
+        },
+      };
+    }
+  } catch (error) {
+    // The call itself meets the same refusal and runs nothing, so there is nothing to ask.
+    if (!(error instanceof Refusal)) throw error;
+  }
+  return { invocationMessage: tool.title };
+}
+
+async function commandOf(job: JobReference, connection: Connection): Promise<string | undefined> {
+  try {
+    return typeof job === 'number' ? (await (await connection.engine()).details({ job })).command : undefined;
+  } catch {
+    return undefined;
+  }
+}
