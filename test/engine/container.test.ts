@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -94,6 +94,22 @@ describe('a container', () => {
     const stopped = await exec('trap "seq 50000; exit" TERM; echo up; sleep 600 & wait', { until: 'up' });
     expect((await ask('exec_stop', { job: stopped.job })).output).toMatch(/\n50000$/);
     expect((await exec('wc -c', { stdin: 'é'.repeat(400_000) })).output).toBe('800000');
+  });
+
+  test('takes a long text while it prints, and prints while input goes unread', async () => {
+    const { exec, ask, workspace } = await start();
+    const text = `${'x'.repeat(99)}\n`.repeat(2000);
+    const copy = await exec('tee copy', { interactive: true });
+    await ask('exec_input', { job: copy.job, text, keys: ['ctrl+d'], wait_ms: 0 });
+    expect((await ask('exec_wait', { job: copy.job, until: 'never' })).state).toBe('exit 0');
+    expect(readFileSync(path.join(workspace, 'copy'), 'utf8')).toBe(text);
+
+    const deaf = 'stty -echo; echo up; until [ -e go ]; do sleep 0.05; done; echo heard; sleep 600';
+    const { job } = await exec(deaf, { interactive: true, until: 'up' });
+    await expect(ask('exec_input', { job, text })).rejects.toThrow('has not read its input');
+    await exec('touch go');
+    expect((await ask('exec_wait', { job, until: 'heard' })).state).toBe('ready');
+    expect((await ask('exec_input', { job, keys: ['ctrl+c'] })).state).toBe('exit 130');
   });
 
   test("reaches a port through the image's bash, and says so when the image has no way", async () => {

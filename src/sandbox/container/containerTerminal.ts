@@ -11,6 +11,7 @@ import type { Attachment } from './attachment';
 import type { ContainerProc } from './containerProc';
 import type { Helper, Request } from './helper';
 import type { Outbox } from './outbox';
+import { PacedInput } from './pacedInput';
 
 /** The ways into one running container. */
 export interface Inside {
@@ -27,6 +28,10 @@ export class ContainerTerminal implements Terminal {
   private inputRequests: Request[] = [];
   /** Keys take another way in than requests do, so they wait for the requests that came first. */
   private beforeKeys: Promise<unknown> = Promise.resolve();
+  private readonly input = new PacedInput(
+    (bytes) => this.attachment.pty.write(bytes),
+    () => this.sampleInput(),
+  );
   private closed = false;
   readonly onData: Event<Buffer>;
   readonly exited: Promise<number>;
@@ -52,7 +57,7 @@ export class ContainerTerminal implements Terminal {
 
   async type(bytes: Buffer): Promise<void> {
     await this.beforeKeys;
-    await this.attachment.pty.write(bytes);
+    await this.input.push(bytes);
   }
 
   resize(size: TerminalSize): void {
@@ -103,6 +108,7 @@ export class ContainerTerminal implements Terminal {
     // The end of the client is no hang-up for the terminal inside.
     if (!this.closed && !this.attachment.ended) void helper.ask('signal', 'KILL', this.root.pid);
     this.closed = true;
+    this.input.dispose();
     await Promise.all([helper.ask('remove', this.directory), this.attachment.pty.close()]);
   }
 
