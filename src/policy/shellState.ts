@@ -45,6 +45,9 @@ export function shellStateOf(
   function redefinitionIn(shell: Definitions, name: string, by: 'builtIn' | 'rule'): string | undefined {
     if (shell.get(`function ${name}`)) return `a shell has made ${name} a function`;
     if (shell.get(`alias ${name}`)) return `a shell has made ${name} an alias`;
+    if (shell.get('function command_not_found_handle') && !BUILTIN.test(name)) {
+      return `a shell has a function that runs if ${name} is missing`;
+    }
     if (shadows(shell, name, by)) return `a shell has changed PATH, so ${name} may be another program`;
     for (const [key, text] of shell) {
       const variable = /^variable (.*)/.exec(key)?.[1] ?? '';

@@ -49,6 +49,7 @@ test("what any caller's shell has redefined asks, until it is reset", async () =
     ['ls() { :; }', 'ls'],
     ['alias cat=true', 'echo "$(cat README.md)"'],
     ['export GIT_EXTERNAL_DIFF=true', 'git diff'],
+    ['command_not_found_handle() { :; }', 'rg a'],
     ['CDPATH=..', 'cd src'],
     ['PATH=.:$PATH', 'wc README.md'],
     ['mkdir bin; touch bin/wc; PATH=$PWD/bin:$PATH', 'wc README.md'],

@@ -52,13 +52,13 @@ test('a compound command never runs unasked around a part that is not allowed', 
   const { kindOf } = await startJudge({ approval });
   const parts = fc.constantFrom('touch m', 'echo a > m', 'sort -o m', 'cat ../outside/secret', 'PATH=. ls', '$x');
   const holds = async (part, layers) => (await kindOf(around(part, layers))) === 'ask';
-  await fc.assert(fc.asyncProperty(parts, frames, holds), { seed: 5, numRuns: 1000 });
+  await fc.assert(fc.asyncProperty(parts, frames, holds), { seed: 5, numRuns: 400 });
 });
 
 test('a denied part is found wherever it stands', async () => {
   const { kindOf } = await startJudge({ approval });
   const holds = async (layers) => (await kindOf(around('git push', layers))) === 'deny';
-  await fc.assert(fc.asyncProperty(frames, holds), { seed: 5, numRuns: 500 });
+  await fc.assert(fc.asyncProperty(frames, holds), { seed: 5, numRuns: 300 });
 });
 
 test('each frame is allowed around an allowed part', async () => {

@@ -103,6 +103,12 @@ describe.concurrent('agent-exec mcp', () => {
     await expect(exec('sleep 601', { background: true })).rejects.toThrow('sleep 600');
   });
 
+  test('--deny refuses a command, and not a mention of it', async (context) => {
+    const { exec } = await connect(context, { flags: ['--deny', 'touch denied'] });
+    await expect(exec('env touch denied')).rejects.toThrow('agentExec.approval.deny');
+    expect((await exec('echo touch denied')).output).toBe('touch denied');
+  });
+
   test('with no editor, a flag can also go above the default', async (context) => {
     const { exec, call } = await connect(context, { flags: ['--max-jobs', '65'] });
     await Promise.all(Array.from({ length: 64 }, () => exec('sleep 600', { wait_ms: 0 })));

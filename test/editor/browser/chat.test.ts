@@ -53,7 +53,7 @@ describe('with confirmations', () => {
 
   it('shows all of a long command and its input, with no line cut off at the side', async () => {
     await editor.setTheme('light');
-    const command = `echo ${'wide'.repeat(20)}${' '.repeat(200)}WIDE_END\n${'echo tall\n'.repeat(8)}${MARKUP}`;
+    const command = `touch ${'wide'.repeat(20)}${' '.repeat(200)}WIDE_END\n${'echo tall\n'.repeat(8)}${MARKUP}`;
     const description = '[a](b) **c** www.example.com';
     const call = chat.invokeTool('exec', { command, description, stdin: 'one\ntwo' }).catch(() => '');
     const { element, skip } = await editor.confirmation();
