@@ -91,7 +91,7 @@ describe('a container', () => {
     expect(flood.state).toBe('exit 137');
     const ends = await ask('exec_read', { job: flood.job, from_line: -2 });
     expect(ends.output).toBe('200000:200000\n200001:last');
-    const stopped = await exec('trap "seq 50000; exit" TERM; echo up; sleep 600 & wait', { until: 'up' });
+    const stopped = await exec('trap "seq 50000; exit" TERM; echo up; while :; do sleep 0.05; done', { until: 'up' });
     expect((await ask('exec_stop', { job: stopped.job })).output).toMatch(/\n50000$/);
     expect((await exec('wc -c', { stdin: 'é'.repeat(400_000) })).output).toBe('800000');
   });
