@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../common/errors';
 import { Emitter, when } from '../common/events';
+import { quote } from '../common/quote';
 import { FIXED_SIZE, type TerminalSize } from '../common/terminalSize';
 import type { ProcessInfo } from '../process/system';
 import { endProcesses } from '../process/endProcesses';
@@ -10,7 +11,6 @@ import editTodo from './editTodo.sh?raw';
 import { type Marker, MarkerScanner } from './markers';
 import type { ShellSetup } from './setup';
 import { type Changes, changesBetween, type Snapshot } from './state';
-import { quote } from './statements';
 
 export interface Ending {
   code: number;

@@ -23,8 +23,3 @@ function endOfQuote(text: string, from: number, closer: RegExp): number {
   for (let found; (found = closer.exec(text));) if (found[0].length === 1) return closer.lastIndex;
   return text.length;
 }
-
-/** One word of a POSIX shell, whatever the text. */
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}

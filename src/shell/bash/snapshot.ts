@@ -1,5 +1,6 @@
+import { quote } from '../../common/quote';
 import type { Changes, Snapshot } from '../state';
-import { quote, splitStatements } from '../statements';
+import { splitStatements } from '../statements';
 import { isCarried } from '../variables';
 
 // Text here is latin1, one character a byte, so that values come back exactly.

@@ -1,6 +1,6 @@
+import { quote } from '../../common/quote';
 import type { Dialect } from '../dialect';
 import keeper from '../keeper.sh?raw';
-import { quote } from '../statements';
 import driver from './driver.sh?raw';
 import { outline } from './outline';
 import { parseSnapshot, restoreCommand } from './snapshot';

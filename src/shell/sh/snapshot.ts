@@ -1,5 +1,6 @@
+import { quote } from '../../common/quote';
 import type { Changes, Snapshot } from '../state';
-import { quote, splitStatements } from '../statements';
+import { splitStatements } from '../statements';
 import { isCarried } from '../variables';
 import { localsOf, recoverFunctions } from './functions';
 
