@@ -58,7 +58,7 @@ export function inputText(request: InputRequest, command: string | undefined, pl
 function reasonText({ part, why }: Ask, whole: string, place: Place): string {
   const reason = prose(why, DESCRIPTION_CHARS);
   if (part === undefined || part === whole.trim()) return `Needs approval: ${reason}.`;
-  if (place === 'chat') return `${codeSpan(part, DESCRIPTION_CHARS)} needs approval: ${reason}.`;
+  if (place === 'chat') return `The part ${codeSpan(part, DESCRIPTION_CHARS)} needs approval: ${reason}.`;
   return `This part needs approval: ${reason}. ${codeBlock(oneLine(part, DESCRIPTION_CHARS))}`;
 }
 
