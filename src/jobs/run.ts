@@ -53,9 +53,6 @@ export class Run {
     this.screen = this.subscriptions.add(
       new Screen(this.raw, startingSize(job.spec), (reply) => this.controls?.answerQuery(reply)),
     );
-    if (options.timeoutMs !== undefined) {
-      this.subscriptions.add(timer(options.timeoutMs, () => this.stop({ kind: 'timedOut', limit: 'timeout' })));
-    }
     void this.live();
   }
 
@@ -103,6 +100,11 @@ export class Run {
     const lease = await this.startCommand();
     if (!lease) return;
     const { shell } = lease;
+    const { timeoutMs } = this.options;
+    // Counted from here, since a shell in a container can take longer to start than the limit.
+    if (timeoutMs !== undefined) {
+      this.subscriptions.add(timer(timeoutMs, () => this.stop({ kind: 'timedOut', limit: 'timeout' })));
+    }
     const controls = (this.controls = new Controls(this.job, shell, this.screen, () => this.inputChanged.fire()));
     this.job.update({ pid: shell.pid });
     this.inputChanged.fire();
