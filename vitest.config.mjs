@@ -16,7 +16,8 @@ const editorFolders = process.env.AGENT_EXEC_TEST_EDITOR_KIND === 'desktop' ? 'a
 // Timeouts only end a test that hangs, so they leave room for a loaded machine.
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Most tests wait on their shells, so more workers than cores finish sooner.
+    maxWorkers: 4,
     projects: [
       { plugins: [inlinedProgram], test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
       {
