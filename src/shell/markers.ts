@@ -1,4 +1,11 @@
-/** On the terminal: `ESC ] 7799 ; token ; kind ; value BEL`. */
+/**
+ * On the terminal: `ESC ] 7799 ; token ; kind ; value BEL`.
+ *
+ * Windows uses the same. Its own ConPTY repaints, and lets such a sequence overtake text (microsoft/terminal#8698), so
+ * we use only the one that node-pty ships, which passes each write on unchanged and in order (microsoft/terminal#17510).
+ * A driver there writes a marker in one piece, with ENABLE_VIRTUAL_TERMINAL_PROCESSING on, which a program that it ran
+ * may have turned off. It reads its token up to an Enter, which is typed as CR, and gives its Windows pid in `start`.
+ */
 export interface Marker {
   token: string;
   /**
