@@ -5,8 +5,8 @@ import { Emitter, when } from '../common/events';
 import type { TerminalSize } from '../common/terminalSize';
 import type { Job } from '../jobs/job';
 import type { Verdict } from '../policy/types';
+import { currentSystem } from '../process/currentSystem';
 import { isEngineRunning, Ledger, privateDirectoryOf } from '../process/ledger';
-import { linuxSystem } from '../process/linux/linuxSystem';
 import type { System } from '../process/system';
 import * as calls from './agentCalls';
 import { noteTypingByPerson } from './denial';
@@ -51,7 +51,7 @@ export class LocalEngine implements Engine {
 
   constructor(private readonly options: LocalEngineOptions) {
     this.id = options.id ?? randomBytes(6).toString('hex');
-    this.ledger = new Ledger(this.id, options.system ?? linuxSystem);
+    this.ledger = new Ledger(this.id, options.system ?? currentSystem());
   }
 
   get isConfigured(): boolean {

@@ -70,6 +70,9 @@ export interface System {
   portsInUse(): Promise<number[]>;
 }
 
+/** The `bootId` of a system whose start times are dates, which no restart can confuse. */
+export const DATED_STARTS = 'dated';
+
 /** Tags are named `AGENT_EXEC_TAG_<engine>`, so that an engine started by a job does not overwrite the job's. */
 export const TAG_PREFIX = 'AGENT_EXEC_TAG_';
 

@@ -1,0 +1,83 @@
+// The process table, in words that the ps of macOS and that of procps both take.
+import { codeOf } from '../../common/errors';
+import { type ProcessInfo, TAG_PREFIX } from '../system';
+import { ask, askNow } from './ask';
+
+export interface Row extends ProcessInfo {
+  parent: number;
+  group: number;
+  /** The controlling terminal. It stands in for the session, which macOS does not print. */
+  device: string | undefined;
+}
+
+// One -o each, since BSD takes all that follows an `=` for the heading. The name may hold spaces, so it goes last.
+const KEYWORDS = ['pid', 'ppid', 'pgid', 'stat', 'tty', 'time', 'lstart', 'ucomm'];
+const COLUMNS = ['-ww', ...KEYWORDS.flatMap((keyword) => ['-o', `${keyword}=`])];
+const ROW = /^ *(\d+) +(\d+) +(\d+) +(\S+) +(\S+) +([\d:.-]+) +\w{3} (\w{3} +\d+ [\d:]{8} \d{4}) *(.*)$/gm;
+/** The one word that differs: on macOS, `-e` means every process. */
+const WITH_ENVIRONMENT = process.platform === 'darwin' ? '-E' : 'e';
+const TAGS = new RegExp(`(?<= )${TAG_PREFIX}\\w+=\\w+`, 'g');
+
+/** Leaves out those that only wait to be reaped. `started` is in seconds since 1970. */
+export function parseRows(listing: string): Row[] {
+  return [...listing.matchAll(ROW)].flatMap(
+    ([, pid, parent, group, state = '', tty = '', time = '', date, name = '']) =>
+      // `l`: its first thread has ended, and others run on.
+      /^[ZX][^l]*$/.test(state)
+        ? []
+        : {
+            pid: Number(pid),
+            parent: Number(parent),
+            group: Number(group),
+            device: /^[?-]/.test(tty) ? undefined : `/dev/${tty}`,
+            foreground: state.includes('+'),
+            cpuMs: cpuMsOf(time),
+            started: String(Date.parse(`${date} UTC`) / 1000),
+            name: name.trim(),
+          },
+  );
+}
+
+/** `minutes:seconds.hundredths` on macOS, and `[days-]hours:minutes:seconds` from procps. */
+function cpuMsOf(time: string): number {
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = time.split(/[:-]/).map(Number).reverse();
+  return Math.round((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
+}
+
+let running: Promise<unknown> = Promise.resolve();
+let next: Promise<Row[] | undefined> | undefined;
+
+/** All who ask while one ps runs share the next, so many jobs cost no more than two, and no answer is stale. */
+export function allRows(): Promise<Row[] | undefined> {
+  return (running = next ??=
+    running.then(async () => {
+      next = undefined;
+      const rows = parseRows((await ask(['ps', '-A', ...COLUMNS])) ?? '');
+      return rows.length > 0 ? rows : undefined;
+    }));
+}
+
+export async function rowsOf(pids: number[]): Promise<Row[] | undefined> {
+  const listing = pids.length === 0 ? '' : await ask(['ps', '-p', pids.join(), ...COLUMNS]);
+  return listing === undefined ? undefined : parseRows(listing);
+}
+
+export function rowNow(pid: number): Row | undefined {
+  return exists(pid) ? parseRows(askNow(['ps', '-p', String(pid), ...COLUMNS]) ?? '')[0] : undefined;
+}
+
+/** The tags in each one's environment, which ps prints after its arguments. */
+export async function tagsOf(pids: number[]): Promise<Map<number, string[]>> {
+  if (pids.length === 0) return new Map();
+  const listing = await ask(['ps', WITH_ENVIRONMENT, '-ww', '-p', pids.join(), '-o', 'pid=', '-o', 'command=']);
+  return new Map((listing ?? '').split('\n').map((line) => [parseInt(line), line.match(TAGS) ?? []]));
+}
+
+/** Costs no process, but cannot tell a zombie or a reused pid. */
+export function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
