@@ -69,7 +69,10 @@ export async function runCase(testCase: TestCase, { call, cannotTellInput = fals
     const label = `step ${index + 1} (${tool})`;
     const input = inputOf(step, job);
     if (expected.error !== undefined) {
-      await expect(call(tool, input), label).rejects.toThrow(expected.error);
+      // Not `rejects`, which among concurrent tests is charged to whichever started last.
+      const outcome = await call(tool, input).catch((error) => error);
+      expect(outcome, label).toBeInstanceOf(Error);
+      expect(outcome.message, label).toContain(expected.error);
       continue;
     }
     const text = await call(tool, input);
