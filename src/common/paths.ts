@@ -7,6 +7,17 @@ export function isInside(file: string, folder: string, paths: path.PlatformPath 
   return relative.split(paths.sep)[0] !== '..' && !paths.isAbsolute(relative);
 }
 
+/** On Windows, `C:file` and `/file` lead to places that depend on who asks, and `//host/file` to another machine. */
+export function isUnanchored(file: string, paths: path.PlatformPath = path): boolean {
+  return paths.sep === '\\' && /^([\\/]|[a-z]:(?![\\/]))/i.test(file);
+}
+
+/** One text for every spelling of a folder, even once it is gone. */
+export function folderKey(folder: string): string {
+  const real = withLinksResolved(path.resolve(folder));
+  return process.platform === 'win32' ? real.toLowerCase() : real;
+}
+
 /** As far as the path exists. */
 export function withLinksResolved(file: string): string {
   try {

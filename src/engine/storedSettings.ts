@@ -1,7 +1,8 @@
-import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../common/errors';
+import { replaceFile } from '../common/replaceFile';
 import { hasStateDirectory, stateDirectory } from '../transcript/store/stateDirectory';
 import { type Configuration, DEFAULT_SETTINGS } from './settings';
 
@@ -30,7 +31,7 @@ export class StoredSettings {
     const draft = `${this.file}.${process.pid}`;
     try {
       writeFileSync(draft, JSON.stringify({ version: VERSION, ...value }), { mode: 0o600 });
-      renameSync(draft, this.file);
+      replaceFile(draft, this.file);
     } catch {
       // They still hold for as long as this engine runs.
     }

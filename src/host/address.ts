@@ -5,7 +5,7 @@ import { connect, type Socket } from 'node:net';
 import path from 'node:path';
 import { version } from '../../package.json';
 import { codeOf, Refusal } from '../common/errors';
-import { withLinksResolved } from '../common/paths';
+import { folderKey } from '../common/paths';
 import { runtimeDirectory } from '../process/runtimeDirectory';
 
 /** With these, a socket's path stays under 80 bytes. macOS allows 103. */
@@ -25,7 +25,7 @@ export function buildOf(engineScript: string): string {
 
 /** Every spelling of a folder gives the same name, even once the folder is gone. */
 export function seatName(firstFolder: string, build: string): string {
-  return `${digest(withLinksResolved(path.resolve(firstFolder))).slice(0, WORKSPACE_DIGITS)}-${build}`;
+  return `${digest(folderKey(firstFolder)).slice(0, WORKSPACE_DIGITS)}-${build}`;
 }
 
 export function seatPath(seat: string): string {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../common/errors';
+import { runtimeDirectory } from '../process/runtimeDirectory';
 import { Link } from './link';
 import type { ClientKind } from './protocol';
 
@@ -32,7 +33,7 @@ export async function connectOrStart(seat: string, options: EngineClientOptions)
     if (Date.now() > deadline || (ending !== undefined && starts === MAX_STARTS)) {
       throw new Refusal(
         `Agent Exec's engine did not start (${ending ?? `no answer in ${START_MS / 1000} s`}), so nothing was run. ` +
-          `Check that /tmp has room, or reinstall Agent Exec. The engine is ${options.engineScript}.`,
+          `Check that ${runtimeDirectory()} has room, or reinstall Agent Exec. The engine is ${options.engineScript}.`,
       );
     }
     if (!started || ending !== undefined) {

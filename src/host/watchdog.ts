@@ -1,5 +1,6 @@
 // The engine's side of the watchdog: it keeps one waiting for as long as this process lives.
-import { openSync } from 'node:fs';
+import type { ChildProcess } from 'node:child_process';
+import { openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { spawnDetached } from '../process/detached';
 import type { Ledger } from '../process/ledger';
@@ -11,6 +12,8 @@ import { sweep } from './watchdogSweep';
  */
 const WAIT_THEN_RUN = `trap '' HUP INT TERM; read -r _; exec "$@"`;
 const RUN_SCRIPT = `eval(require('node:fs').readFileSync(3, 'utf8'))`;
+/** Windows has no sh, so Node itself waits, and is given the script as that input. */
+const RUN_INPUT = `let s = ''; process.stdin.setEncoding('utf8').on('data', (d) => (s += d)).on('close', () => eval(s))`;
 /** The least time between two starts: longer leaves the engine unwatched, shorter spins if it cannot start. */
 const RESTART_MS = 1000;
 
@@ -19,22 +22,40 @@ export function startWatchdog(ledger: Ledger, seat: string, script: string): voi
   ledger.add({ kind: 'seat', name: seat });
   setImmediate(() => void sweep(ledger.system).catch(() => undefined));
   try {
-    keepWaiting(ledger, openSync(script, 'r'));
+    keepWaiting(ledger, (process.platform === 'win32' ? waitingInNode : waitingInShell)(script, ledger.engineId));
   } catch {
     // An update has deleted it just now. Commands still run, and after a crash the next engine clears up.
   }
 }
 
-function keepWaiting(ledger: Ledger, script: number, notBefore = 0): void {
+function waitingInShell(script: string, engineId: string): () => ChildProcess {
+  const descriptor = openSync(script, 'r');
+  const argv = ['/bin/sh', '-c', WAIT_THEN_RUN, 'agent-exec-watchdog', process.execPath, '-e', RUN_SCRIPT, engineId];
+  return () => spawnDetached(argv, nodeEnvironment(), ['pipe', 'ignore', 'ignore', descriptor]);
+}
+
+export function waitingInNode(script: string, engineId: string): () => ChildProcess {
+  const text = readFileSync(script);
+  const argv = [process.execPath, '-e', RUN_INPUT, engineId];
+  return () => {
+    const child = spawnDetached(argv, nodeEnvironment(), ['pipe', 'ignore', 'ignore']);
+    // A write fails only if it has died, and then it is replaced.
+    child.stdin?.on('error', () => undefined).write(text);
+    return child;
+  };
+}
+
+function nodeEnvironment(): NodeJS.ProcessEnv {
+  return { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined };
+}
+
+function keepWaiting(ledger: Ledger, start: () => ChildProcess, notBefore = 0): void {
   const restart = (): void => {
     const delayMs = Math.max(0, notBefore - performance.now());
-    setTimeout(() => keepWaiting(ledger, script, performance.now() + RESTART_MS), delayMs).unref();
+    setTimeout(() => keepWaiting(ledger, start, performance.now() + RESTART_MS), delayMs).unref();
   };
-  const node = [process.execPath, '-e', RUN_SCRIPT, ledger.engineId];
-  const argv = ['/bin/sh', '-c', WAIT_THEN_RUN, 'agent-exec-watchdog', ...node];
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined };
   try {
-    const child = spawnDetached(argv, env, ['pipe', 'ignore', 'ignore', script]);
+    const child = start();
     child.once('error', restart);
     if (child.pid === undefined) return;
     const waiting = ledger.system.identify(child.pid);

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { endProcesses } from '../process/endProcesses';
 import { enginesWithLedgers, type Entry, isEngineRunning, ledgerPath } from '../process/ledger';
 import { privateDirectoryOf, readEntries, readOwner } from '../process/ledger';
-import { type ProcessId, signalProcesses, type System, TAG_PREFIX } from '../process/system';
+import { signalProcesses, stillRuns, type System, TAG_PREFIX } from '../process/system';
 import { leaveSeat } from './seat';
 
 /** Time for a server to close its files, without keeping its port from the job that replaces it. */
@@ -34,9 +34,8 @@ export async function sweep(system: System): Promise<void> {
 function isAbandoned(engineId: string, system: System): boolean {
   // With no owner yet, it is just starting. And if one of its jobs started us, our own processes bear its tag.
   if (!readOwner(engineId) || TAG_PREFIX + engineId in process.env) return false;
-  const runs = ({ pid, started }: ProcessId): boolean => system.identify(pid)?.started === started;
   if (isEngineRunning(engineId, system)) return false;
-  return !readEntries(engineId).some((entry) => entry.kind === 'watchdog' && runs(entry.process));
+  return !readEntries(engineId).some((entry) => entry.kind === 'watchdog' && stillRuns(system, entry.process));
 }
 
 async function endRemains(engineId: string, entries: Entry[], system: System, justDied: boolean): Promise<void> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Disposable } from '../common/lifecycle';
 import { runtimeDirectory } from './runtimeDirectory';
-import { DATED_STARTS, type System } from './system';
+import { DATED_STARTS, stillRuns, type System } from './system';
 
 const processId = z.object({ pid: z.int().positive(), started: z.string() });
 
@@ -102,7 +102,7 @@ export function isEngineRunning(engineId: string, system: System): boolean {
   if (!owner) return false;
   // One that looks through ps and one that looks through /proc cannot compare start times, so the pid must do.
   if ((owner.boot === DATED_STARTS) !== (system.bootId() === DATED_STARTS)) return !!system.identify(owner.pid);
-  return owner.boot === system.bootId() && system.identify(owner.pid)?.started === owner.started;
+  return owner.boot === system.bootId() && stillRuns(system, owner);
 }
 
 export function enginesWithLedgers(): string[] {

@@ -1,10 +1,11 @@
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { type IPty, spawn } from 'node-pty';
 import { codeOf } from '../common/errors';
-import { Emitter } from '../common/events';
+import { Emitter, type Event } from '../common/events';
 import type { TerminalSize } from '../common/terminalSize';
 import { InputQueue } from './inputQueue';
 import { openTerminals } from './openTerminals';
+import { ConPty } from './windows/conPty';
 
 export interface PtyOptions {
   program: string;
@@ -12,6 +13,24 @@ export interface PtyOptions {
   cwd: string;
   env: Record<string, string>;
   size: TerminalSize;
+}
+
+/** `Pty` says what each member promises. */
+export interface PseudoTerminal {
+  /** Present where the program starts later than its terminal. Until it resolves there is no pid. */
+  readonly starting?: Promise<void>;
+  readonly pid: number;
+  readonly device: string;
+  readonly onData: Event<Buffer>;
+  readonly exited: Promise<number>;
+  write(bytes: Buffer): Promise<void>;
+  drain(): void | Promise<void>;
+  resize(size: TerminalSize): void;
+  close(): Promise<void>;
+}
+
+export function openPty(options: PtyOptions): PseudoTerminal {
+  return process.platform === 'win32' ? new ConPty(options) : new Pty(options);
 }
 
 /** What node-pty's Unix terminal has beyond its typings. */
@@ -22,7 +41,7 @@ const DRAIN_BYTES = 256 * 1024;
 const drainBuffer = Buffer.allocUnsafe(16 * 1024);
 
 /** A program on a pseudo-terminal, with node-pty's traps worked around. */
-export class Pty {
+export class Pty implements PseudoTerminal {
   private readonly data = new Emitter<Buffer>();
   private readonly terminal: UnixPty;
   private readonly input = new InputQueue((bytes) => this.writeSome(bytes));

@@ -14,6 +14,8 @@ export interface ProcessInfo extends ProcessId {
 /** The program that a terminal was opened for, and the marks by which its descendants are found. */
 export interface TreeRoot {
   pid: number;
+  /** The same process, as `identify` gave it when it started. */
+  leader?: ProcessId;
   device: string;
   /** A `NAME=value` in the environment of every descendant that did not clear it. */
   tag: string;
@@ -54,6 +56,8 @@ export type StopSignal = 'SIGINT' | 'SIGTERM' | 'SIGKILL' | 'SIGCONT' | 'SIGURG'
 
 /** What is asked of the operating system about processes. */
 export interface System {
+  /** Begins what would make the first `tree` slow, without waiting for it. */
+  prepare?(): void;
   /** The living processes of a tree, its root too, and with them the `known` ones and their descendants. */
   tree(root: TreeRoot, known: ProcessInfo[]): Promise<ProcessInfo[]>;
   /** Those that still run. Far cheaper than `tree`. */
@@ -62,6 +66,8 @@ export interface System {
   remains(marks: Remains): Promise<ProcessInfo[]>;
   /** Undefined if no process of this pid runs. */
   identify(pid: number): ProcessId | undefined;
+  /** Stands in for comparing start times, where `identify` cannot give the same one twice. It errs towards true. */
+  mayRun?(process: ProcessId): boolean;
   /** Differs between two runs of the machine whose start times could be confused. */
   bootId(): string;
   inputState(root: TreeRoot): Promise<InputState>;
@@ -84,7 +90,11 @@ export function addDescendants(members: Set<number>, processes: { pid: number; p
   }
 }
 
-/** Signals those that are still the processes they were. */
+export function stillRuns(system: System, id: ProcessId): boolean {
+  return system.mayRun?.(id) ?? system.identify(id.pid)?.started === id.started;
+}
+
+/** Signals those that are still the processes they were. On Windows, INT, TERM and KILL all end one, and the rest fail. */
 export async function signalProcesses(system: System, processes: ProcessInfo[], signal: StopSignal): Promise<void> {
   for (const { pid } of await system.living(processes)) {
     try {

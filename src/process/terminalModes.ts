@@ -2,6 +2,7 @@ import type { TerminalModes } from './system';
 
 /** Node cannot read a terminal's settings, so this costs a process. Undefined where there is no `stty`. */
 export async function readTerminalModes(device: string): Promise<TerminalModes | undefined> {
+  if (process.platform === 'win32') return undefined;
   const deviceFlag = process.platform === 'linux' ? '-F' : '-f';
   const env = { PATH: `/bin:/usr/bin:${process.env.PATH}`, LC_ALL: 'C' };
   const options = { env, extendEnv: false, reject: false, stdin: 'ignore', stderr: 'ignore', timeout: 2000 } as const;

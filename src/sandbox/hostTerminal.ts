@@ -3,7 +3,7 @@ import type { Event } from '../common/events';
 import type { Disposable } from '../common/lifecycle';
 import type { TerminalSize } from '../common/terminalSize';
 import type { CleanUps } from '../process/ledger';
-import { Pty } from '../process/pty';
+import { openPty, type PseudoTerminal } from '../process/pty';
 import {
   type InputState,
   type ProcessInfo,
@@ -18,11 +18,11 @@ import type { PrivateFolder } from './privateFolder';
 import type { Launch, Terminal } from './sandbox';
 
 export class HostTerminal implements Terminal {
-  private readonly pty: Pty;
+  private readonly pty: PseudoTerminal;
   private readonly root: TreeRoot;
   /** Once seen, a process stays in the tree, even if it then sheds every mark. */
   private known: ProcessInfo[] = [];
-  private readonly terminalEntry: Disposable | undefined;
+  private terminalEntry: Disposable | undefined;
   private knownEntry: Disposable | undefined;
   private closed = false;
   readonly onData: Event<Buffer>;
@@ -36,10 +36,11 @@ export class HostTerminal implements Terminal {
     private readonly cleanUps: CleanUps,
   ) {
     folder.write(launch.files);
-    this.pty = new Pty({ ...launch, cwd: folder.path, env: { ...launch.env, [tag.name]: tag.value } });
+    this.pty = openPty({ ...launch, cwd: folder.path, env: { ...launch.env, [tag.name]: tag.value } });
     this.root = { pid: this.pty.pid, device: this.pty.device, tag: `${tag.name}=${tag.value}` };
-    const leader = system.identify(this.pty.pid);
-    this.terminalEntry = leader && cleanUps.add({ kind: 'terminal', leader, device: this.pty.device });
+    if (this.pty.starting) void this.pty.starting.then(() => this.noteLeader());
+    else this.noteLeader();
+    system.prepare?.();
     this.onData = this.pty.onData;
     this.exited = this.pty.exited;
   }
@@ -61,7 +62,7 @@ export class HostTerminal implements Terminal {
   }
 
   async flush(): Promise<void> {
-    this.pty.drain();
+    await this.pty.drain();
     // Those who await a marker in that output must act on it before our caller does.
     await setImmediate();
   }
@@ -76,7 +77,10 @@ export class HostTerminal implements Terminal {
   }
 
   signal(processes: ProcessInfo[], signal: StopSignal): Promise<void> {
-    return signalProcesses(this.system, processes, signal);
+    // On Windows the program can be the shell itself, which would go on to its next statement as each child ended.
+    const endsRoot = process.platform === 'win32' && (signal === 'SIGTERM' || signal === 'SIGKILL');
+    const root = endsRoot ? this.known.filter(({ pid }) => pid === this.root.pid) : [];
+    return signalProcesses(this.system, [...root, ...processes], signal);
   }
 
   inputState(): Promise<InputState> {
@@ -97,6 +101,13 @@ export class HostTerminal implements Terminal {
     this.terminalEntry?.dispose();
     this.knownEntry?.dispose();
     this.folder.dispose();
+  }
+
+  private noteLeader(): void {
+    const { pid, device } = this.pty;
+    const leader = this.system.identify(pid);
+    Object.assign(this.root, { pid, leader });
+    this.terminalEntry = leader && this.cleanUps.add({ kind: 'terminal', leader, device });
   }
 
   private remember(processes: ProcessInfo[]): void {

@@ -16,6 +16,11 @@ const OPENERS: Record<SandboxSettings['kind'], Opener> = {
 /** Resolves once the sandbox runs. Nothing ever falls back to the host. */
 export async function openSandbox(options: HostOptions, confinement: Confinement): Promise<Sandbox> {
   const { kind } = confinement.settings;
+  if (process.platform === 'win32' && kind !== 'none') {
+    throw new Refusal(
+      'Sandboxes do not work on Windows, so nothing was run. Open the folder in WSL, or set agentExec.sandbox.kind to none.',
+    );
+  }
   if (Object.hasOwn(OPENERS, kind)) return OPENERS[kind](options, confinement);
   const known = Object.keys(OPENERS).join(', ');
   throw new Refusal(

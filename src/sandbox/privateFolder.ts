@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { codeOf } from '../common/errors';
 import type { Disposable } from '../common/lifecycle';
 
 /** A shell's whole state. Real ones are under a megabyte. */
@@ -33,6 +34,11 @@ export class PrivateFolder implements Disposable {
   }
 
   dispose(): void {
-    rmSync(this.path, { recursive: true, force: true, maxRetries: 2 });
+    try {
+      rmSync(this.path, { recursive: true, force: true, maxRetries: 2 });
+    } catch (error) {
+      // Windows keeps a folder that some process is still in. It goes later, with the engine's.
+      if (process.platform !== 'win32' || !/^E(BUSY|PERM|NOTEMPTY)$/.test(codeOf(error) ?? '')) throw error;
+    }
   }
 }

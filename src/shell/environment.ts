@@ -1,3 +1,5 @@
+import { mergeSpellings } from '../process/windows/variables';
+
 /** The editor's own variables, those of whatever terminal started it, and those that make a shell read a file. */
 const INTERNAL = new RegExp(
   '^(ELECTRON_.*|VSCODE_.*|CODE_SERVER_.*|APPLICATION_?INSIGHTS_(NO_.*|CONFIGURATION_CONTENT)|CHROME_DESKTOP|' +
@@ -38,7 +40,9 @@ export function shellEnvironment(
     AGENT_EXEC: '1',
     TERM: 'xterm-256color',
   };
-  return defined(environment, (name) => /^[^=\0]+$/.test(name));
+  return defined(process.platform === 'win32' ? mergeSpellings(environment) : environment, (name) =>
+    /^[^=\0]+$/.test(name),
+  );
 }
 
 function defined(

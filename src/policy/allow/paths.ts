@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isInside } from '../../common/paths';
+import { isInside, isUnanchored } from '../../common/paths';
 import { unprotect, unquotedIn } from '../read/braces';
 import { object, type Scope, spend } from './scope';
 
@@ -14,6 +14,7 @@ export function locate(file: string, directory: string): string {
 
 export function checkPath(file: string, scope: Scope): void {
   if (HARMLESS_DEVICE.test(file)) return;
+  if (isUnanchored(file)) object(`${file} may be outside the workspace`);
   for (const directory of scope.directories) {
     spend(scope);
     const given = locate(file, directory);

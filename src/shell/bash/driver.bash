@@ -2,6 +2,9 @@
 # everything through `builtin`, depend on no variable but their own, and fork nothing before a command's end.
 
 __ae_dir=$PWD
+__ae_pid=$$
+# Git Bash numbers processes in its own way, and keeps the pid that Windows knows here.
+[[ ! -r /proc/$$/winpid ]] || read -r __ae_pid </proc/$$/winpid
 
 __ae_mark() {
   builtin printf '\033]7799;%s;%s;%s\007' "$__ae_token" "$1" "$2" >/dev/tty
@@ -53,7 +56,7 @@ __ae_begin() {
   OPTIND=1 SECONDS=0 __ae_status=1 __ae_previous=
   __ae_count_forks
   __ae_forks_before=$__ae_forks
-  __ae_mark start "$$"
+  __ae_mark start "$__ae_pid"
   builtin cd -- "$__ae_cwd" || __ae_command='__ae_return 1'
   builtin unset OLDPWD
 }
@@ -136,7 +139,7 @@ exit() {
 }
 
 readonly -f __ae_is_token __ae_mark __ae_count_forks __ae_begin __ae_quiet __ae_finish __ae_settle __ae_save __ae_return
-readonly __ae_dir __ae_list_variables
+readonly __ae_dir __ae_pid __ae_list_variables
 shopt -s expand_aliases
 # Job control gives each background job a process group, so that `kill %1` takes all of it.
 set -m

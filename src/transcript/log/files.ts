@@ -22,6 +22,9 @@ export function parseSegmentName(name: string): Position | undefined {
 
 /** Anyone may have put a link or a FIFO in a file's place, so it is checked once it is open. */
 function withFile<T>(path: string, flags: number, use: (descriptor: number, stats: fs.Stats) => T): T {
+  // Windows has no O_NOFOLLOW.
+  if (!O_NOFOLLOW && fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
+    throw new Error('not a plain file');
   const descriptor = fs.openSync(path, flags | O_NOFOLLOW | O_NONBLOCK, 0o600);
   try {
     const stats = fs.fstatSync(descriptor);

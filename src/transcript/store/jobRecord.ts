@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync } from 'node:fs';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { codeOf } from '../../common/errors';
+import { replaceFile } from '../../common/replaceFile';
 import { headOf } from '../../common/format';
 import type { EndState } from '../../common/jobState';
 
@@ -76,7 +77,7 @@ export function writeRecord(directory: string, record: JobRecord): void {
   const draft = path.join(directory, `${randomUUID()}.tmp`);
   try {
     writeFileSync(draft, JSON.stringify({ version: VERSION, ...record, stdin }), { flag: 'wx', mode: 0o600 });
-    renameSync(draft, path.join(directory, FILE_NAME));
+    replaceFile(draft, path.join(directory, FILE_NAME));
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;

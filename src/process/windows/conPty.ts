@@ -1,0 +1,99 @@
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type IPty, spawn } from 'node-pty';
+import { Emitter } from '../../common/events';
+import type { TerminalSize } from '../../common/terminalSize';
+import type { PseudoTerminal, PtyOptions } from '../pty';
+import { withGitTools } from './programs';
+
+/** What node-pty's Windows terminal has beyond its typings. */
+type WindowsPty = IPty & {
+  on(event: string, listener: () => void): void;
+  _agent: { exitCode?: number; inSocket: Socket; _conoutSocketWorker: { dispose(): void } };
+};
+
+/** ConPTY opens by asking what terminal it has, and may wait 3 s to hear. */
+const DEVICE_ATTRIBUTES = '\x1b[?61c';
+/** Output comes through another process and a thread, so only a pause shows that all has come. Each drain costs one. */
+const DRAIN = { quietMs: 10, tries: 20 };
+/** The end of the output can arrive just before the exit code. */
+const EXIT_CODE = { pauseMs: 10, tries: 100 };
+/** A console that says nothing for this long is not waited for. */
+const CLOSE_MS = 5000;
+
+/** A console takes CR for Enter, and LF for ctrl+Enter. */
+export function withConsoleEnter(bytes: Buffer): Buffer {
+  return Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, '\r'), 'latin1');
+}
+
+/** A program on the ConPTY that node-pty ships. Windows' own would reorder and repaint its output. */
+export class ConPty implements PseudoTerminal {
+  private readonly data = new Emitter<Buffer>();
+  private readonly terminal: WindowsPty;
+  private chunks = 0;
+  private open = true;
+  readonly device = '';
+  readonly onData = this.data.event;
+  readonly starting: Promise<void>;
+  /** Comes after the last output, once every program has left the console. */
+  readonly exited: Promise<number>;
+
+  constructor({ program, args, cwd, env, size }: PtyOptions) {
+    const options = { cwd, env: withGitTools(program, env), cols: size.columns, rows: size.rows, useConptyDll: true };
+    const terminal = (this.terminal = spawn(program, args, options) as WindowsPty);
+    // Either error would be thrown at the whole process.
+    for (const source of [terminal, terminal._agent.inSocket]) source.on('error', () => undefined);
+    terminal.write(DEVICE_ATTRIBUTES);
+    terminal.onData((text) => {
+      this.chunks++;
+      this.data.fire(Buffer.from(text));
+    });
+    this.starting = new Promise((resolve) => {
+      terminal.onData(() => resolve());
+      terminal.onExit(() => resolve());
+    });
+    this.exited = new Promise((resolve) => terminal.onExit(() => resolve(this.exitCode())));
+  }
+
+  get pid(): number {
+    return this.terminal.pid;
+  }
+
+  async write(bytes: Buffer): Promise<void> {
+    if (this.open) this.terminal.write(withConsoleEnter(bytes));
+  }
+
+  async drain(): Promise<void> {
+    for (let tries = 0, seen = -1; this.open && seen !== this.chunks && tries < DRAIN.tries; tries++) {
+      seen = this.chunks;
+      await sleep(DRAIN.quietMs);
+    }
+  }
+
+  resize({ columns, rows }: TerminalSize): void {
+    // node-pty throws once the program has ended, and would put off an early resize to where nobody can catch that.
+    const apply = (): void => {
+      if (this.open && this.terminal._agent.exitCode === undefined) this.terminal.resize(columns, rows);
+    };
+    if (this.chunks > 0) apply();
+    else void this.starting.then(apply);
+  }
+
+  /** Ends the program, and tells all others on the console that it is closing, which ends them too. */
+  async close(): Promise<void> {
+    this.open = false;
+    const limit = sleep(CLOSE_MS, undefined, { ref: false });
+    await Promise.race([this.starting, limit]);
+    this.terminal.kill();
+    // node-pty ends its reading thread only if more output comes.
+    this.terminal._agent._conoutSocketWorker.dispose();
+    await Promise.race([this.exited, limit]);
+  }
+
+  private async exitCode(): Promise<number> {
+    const agent = this.terminal._agent;
+    for (let tries = 0; agent.exitCode === undefined && tries < EXIT_CODE.tries; tries++)
+      await sleep(EXIT_CODE.pauseMs);
+    return agent.exitCode ?? 1;
+  }
+}
