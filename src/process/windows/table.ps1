@@ -1,33 +1,63 @@
-# For Windows PowerShell 5.1. Each line of input is a pid, or 0. The answer is a line for each process, then `end`:
-# pid, parent, creation time, processor time, whether it shares that pid's console, and name.
-$ProgressPreference = 'SilentlyContinue'
-$ErrorActionPreference = 'SilentlyContinue'
-$reader = [IO.StreamReader]::new([Console]::OpenStandardInput())
-$writer = [IO.StreamWriter]::new([Console]::OpenStandardOutput())
-$kernel = Add-Type -Name Kernel -PassThru -MemberDefinition '
-  [DllImport("kernel32.dll")] public static extern bool FreeConsole();
-  [DllImport("kernel32.dll")] public static extern bool AttachConsole(uint pid);
-  [DllImport("kernel32.dll")] public static extern uint GetConsoleProcessList([Out] uint[] pids, uint length);'
-$query = 'SELECT ProcessId, ParentProcessId, CreationDate, KernelModeTime, UserModeTime, Name FROM Win32_Process'
+# For 64-bit Windows PowerShell 5.1. Each line of input is a pid, or 0. The answer is a line for each process, then
+# `end`: pid, parent, creation time, processor time, whether it shares that pid's console, and name.
+# It asks the kernel, as .NET's Process class does, since a query of WMI would slow every command.
+$ErrorActionPreference = 'Stop'
+Add-Type -TypeDefinition '
+using System;
+using System.IO;
+using System.Runtime.InteropServices;
 
-while ($line = $reader.ReadLine()) {
-  $attached = @()
-  if ($kernel -and $line -ne '0') {
-    $null = $kernel::FreeConsole()
-    if ($kernel::AttachConsole([uint32]$line)) {
-      $list = [uint32[]]::new(4096)
-      $count = $kernel::GetConsoleProcessList($list, $list.Length)
-      $null = $kernel::FreeConsole()
-      if ($count) { $attached = $list[0..($count - 1)] }
+public static class ProcessTable {
+  [DllImport("kernel32.dll")] static extern bool FreeConsole();
+  [DllImport("kernel32.dll")] static extern bool AttachConsole(int pid);
+  [DllImport("kernel32.dll")] static extern int GetConsoleProcessList([Out] int[] pids, int length);
+  [DllImport("ntdll.dll")] static extern int NtQuerySystemInformation(int kind, IntPtr buffer, int size, out int needed);
+
+  const int ProcessInformation = 5, TooSmall = unchecked((int)0xC0000004);
+  // Offsets in SYSTEM_PROCESS_INFORMATION.
+  const int Created = 32, User = 40, Kernel = 48, NameBytes = 56, Name = 64, Pid = 80, Parent = 88;
+  const long MillisecondsBefore1970 = 11644473600000;
+  static int size = 1 << 20;
+  static IntPtr buffer = Marshal.AllocHGlobal(size);
+
+  public static void Serve(int self) {
+    var reader = new StreamReader(Console.OpenStandardInput());
+    var writer = new StreamWriter(Console.OpenStandardOutput());
+    for (string line; (line = reader.ReadLine()) != null; writer.Flush()) {
+      Write(writer, Attached(int.Parse(line)), self);
+      writer.WriteLine("end");
     }
   }
-  foreach ($each in Get-CimInstance -Query $query) {
-    if (-not $each.CreationDate -or $each.ProcessId -eq $PID) { continue }
-    $created = ([DateTimeOffset]$each.CreationDate).ToUnixTimeMilliseconds()
-    $ticks = [uint64]$each.KernelModeTime + [uint64]$each.UserModeTime
-    $shares = [int]($attached -contains $each.ProcessId)
-    $writer.WriteLine(($each.ProcessId, $each.ParentProcessId, $created, $ticks, $shares, $each.Name) -join ' ')
+
+  static int[] Attached(int leader) {
+    var pids = new int[4096];
+    FreeConsole();
+    int count = leader != 0 && AttachConsole(leader) ? GetConsoleProcessList(pids, pids.Length) : 0;
+    FreeConsole();
+    Array.Resize(ref pids, count);
+    return pids;
   }
-  $writer.WriteLine('end')
-  $writer.Flush()
-}
+
+  static void Write(TextWriter writer, int[] attached, int self) {
+    int status, needed;
+    while ((status = NtQuerySystemInformation(ProcessInformation, buffer, size, out needed)) == TooSmall) {
+      buffer = Marshal.ReAllocHGlobal(buffer, (IntPtr)(size *= 2));
+    }
+    IntPtr row = buffer;
+    for (int next = -1; status == 0 && next != 0; row += next) {
+      next = Marshal.ReadInt32(row);
+      int pid = Marshal.ReadInt32(row, Pid);
+      if (pid == 0 || pid == self) continue;
+      writer.WriteLine("{0} {1} {2} {3} {4} {5}", pid, Marshal.ReadInt32(row, Parent),
+        Marshal.ReadInt64(row, Created) / 10000 - MillisecondsBefore1970,
+        Marshal.ReadInt64(row, User) + Marshal.ReadInt64(row, Kernel),
+        Array.IndexOf(attached, pid) < 0 ? 0 : 1, NameOf(row));
+    }
+  }
+
+  static string NameOf(IntPtr row) {
+    IntPtr text = Marshal.ReadIntPtr(row, Name);
+    return text == IntPtr.Zero ? "" : Marshal.PtrToStringUni(text, Marshal.ReadInt16(row, NameBytes) / 2);
+  }
+}'
+[ProcessTable]::Serve($PID)
