@@ -1,5 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import { programText } from './scripts/bundle.mjs';
+import { testFilesLeftOut } from './scripts/testFiles.mjs';
 
 const inlinedProgram = {
   name: 'inlined-program',
@@ -13,21 +14,33 @@ const inlinedProgram = {
 // Desktop VS Code has no page for a browser test to drive.
 const editorFolders = process.env.AGENT_EXEC_TEST_EDITOR_KIND === 'desktop' ? 'api' : '{api,browser}';
 
+const exclude = testFilesLeftOut().flatMap(({ files }) => files);
+
 // Timeouts only end a test that hangs, so they leave room for a loaded machine.
 export default defineConfig({
   test: {
     // Most tests wait on their shells, so more workers than cores finish sooner.
     maxWorkers: 4,
     projects: [
-      { plugins: [inlinedProgram], test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
       {
         plugins: [inlinedProgram],
-        test: { name: 'engine', include: ['test/engine/**/*.test.ts'], testTimeout: 90_000, hookTimeout: 60_000 },
+        test: { name: 'unit', exclude, include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 },
+      },
+      {
+        plugins: [inlinedProgram],
+        test: {
+          name: 'engine',
+          exclude,
+          include: ['test/engine/**/*.test.ts'],
+          testTimeout: 90_000,
+          hookTimeout: 60_000,
+        },
       },
       {
         plugins: [inlinedProgram],
         test: {
           name: 'editor',
+          exclude,
           include: [`test/editor/${editorFolders}/*.test.ts`],
           testTimeout: 120_000,
           hookTimeout: 240_000,

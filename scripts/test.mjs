@@ -3,7 +3,8 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { provisionEditor } from './editor/provision.mjs';
-import { aptProgram } from './install.mjs';
+import { aptProgram, condaProgram } from './install.mjs';
+import { testFilesLeftOut } from './testFiles.mjs';
 
 const root = path.dirname(import.meta.dirname);
 const reportFile = path.join(root, 'test-results', 'vitest.json');
@@ -17,6 +18,17 @@ async function check(script) {
   if (result.failed) problems.push(`npm run ${script} failed`);
 }
 
+/** Only on Linux, since one run says it all. */
+async function checkWorkflow() {
+  if (process.platform !== 'linux') return;
+  try {
+    await execa(await condaProgram('actionlint', 'actionlint'), ['.github/workflows/ci.yml'], { cwd: root });
+    console.log('actionlint: ok');
+  } catch (error) {
+    problems.push(error.message);
+  }
+}
+
 async function prepareEditor() {
   await check('package');
   try {
@@ -27,7 +39,15 @@ async function prepareEditor() {
   }
 }
 
+async function prepareProcessTools() {
+  if (process.platform === 'win32') return;
+  for (const [program, from] of Object.entries({ ps: 'procps', lsof: 'lsof' })) {
+    await aptProgram(program, [from]).catch((error) => problems.push(error.message));
+  }
+}
+
 async function prepareSandbox() {
+  if (process.platform !== 'linux') return;
   await aptProgram('bwrap', ['bubblewrap']).catch((error) => problems.push(`No sandbox to test: ${error.message}`));
 }
 
@@ -51,9 +71,12 @@ async function runTests() {
 }
 
 await Promise.all([check('lint'), check('typecheck').then(prepareEditor)]);
+await checkWorkflow();
+await prepareProcessTools();
 await prepareSandbox();
 const tests = await runTests();
 const failed = tests.failed + problems.length;
+for (const { need, files } of testFilesLeftOut()) console.log(`Left out, for want of ${need}: ${files.join(', ')}`);
 for (const problem of problems) console.log(problem);
 console.log(`${tests.passed} passed, ${failed} failed`);
 process.exitCode = failed > 0 ? 1 : 0;

@@ -1,0 +1,22 @@
+// The programs that the tests run on Linux. They are installed first and together, since apt serves one caller at a time.
+import { aptProgram, findProgram } from './install.mjs';
+
+const PACKAGES = {
+  bwrap: ['bubblewrap'],
+  podman: ['podman', 'uidmap', 'slirp4netns', 'iptables'],
+  runc: ['runc'],
+  busybox: ['busybox-static'],
+  dash: ['dash'],
+  git: ['git'],
+  less: ['less'],
+  lsof: ['lsof'],
+  ps: ['procps'],
+  python3: ['python3'],
+};
+
+export async function installTestPrograms() {
+  if (process.platform !== 'linux') return;
+  const missing = Object.keys(PACKAGES).filter((program) => !findProgram(program));
+  const packages = missing.flatMap((program) => PACKAGES[program]);
+  for (const program of missing) await aptProgram(program, packages);
+}
