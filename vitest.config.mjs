@@ -20,7 +20,7 @@ const exclude = testFilesLeftOut().flatMap(({ files }) => files);
 export default defineConfig({
   test: {
     // Most tests wait on their shells, so more workers than cores finish sooner.
-    maxWorkers: 4,
+    maxWorkers: 3,
     projects: [
       {
         plugins: [inlinedProgram],
@@ -44,7 +44,7 @@ export default defineConfig({
           include: [`test/editor/${editorFolders}/*.test.ts`],
           testTimeout: 120_000,
           hookTimeout: 240_000,
-          // An editor and its browser need both cores.
+          // One editor and its browser at a time is all that two cores can serve.
           fileParallelism: false,
           sequence: { groupOrder: 1 },
         },

@@ -3,11 +3,11 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { provisionEditor } from './editor/provision.mjs';
-import { aptProgram, condaProgram } from './install.mjs';
+import { condaProgram } from './install.mjs';
 import { testFilesLeftOut } from './testFiles.mjs';
+import { installTestPrograms } from './testPrograms.mjs';
 
 const root = path.dirname(import.meta.dirname);
-const reportFile = path.join(root, 'test-results', 'vitest.json');
 const run = execa({ cwd: root, preferLocal: true, reject: false });
 const problems = [];
 
@@ -29,8 +29,8 @@ async function checkWorkflow() {
   }
 }
 
-async function prepareEditor() {
-  await check('package');
+async function installPrograms() {
+  await installTestPrograms().catch((error) => problems.push(error.message));
   try {
     // vitest.config.mjs reads this.
     process.env.AGENT_EXEC_TEST_EDITOR_KIND = (await provisionEditor()).kind;
@@ -39,30 +39,26 @@ async function prepareEditor() {
   }
 }
 
-async function prepareProcessTools() {
-  if (process.platform === 'win32') return;
-  for (const [program, from] of Object.entries({ ps: 'procps', lsof: 'lsof' })) {
-    await aptProgram(program, [from]).catch((error) => problems.push(error.message));
-  }
-}
-
-async function prepareSandbox() {
-  if (process.platform !== 'linux') return;
-  await aptProgram('bwrap', ['bubblewrap']).catch((error) => problems.push(`No sandbox to test: ${error.message}`));
+async function runProjects(...projects) {
+  const reportFile = path.join(root, 'test-results', `${projects[0]}.json`);
+  rmSync(reportFile, { force: true });
+  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
+  const selection = projects.map((name) => `--project=${name}`);
+  const result = await run('vitest', ['run', '--allowOnly=false', ...selection, ...reporters], { stdio: 'inherit' });
+  const files = existsSync(reportFile) ? JSON.parse(readFileSync(reportFile, 'utf8')).testResults : [];
+  const tests = files.flatMap((file) => file.assertionResults.map((test) => ({ ...test, file: file.name })));
+  if (result.failed && !tests.some((test) => test.status === 'failed')) problems.push('vitest failed outside any test');
+  return tests;
 }
 
 async function runTests() {
-  rmSync(reportFile, { force: true });
-  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
-  const result = await run('vitest', ['run', '--allowOnly=false', ...reporters], { stdio: 'inherit' });
-  const files = existsSync(reportFile) ? JSON.parse(readFileSync(reportFile, 'utf8')).testResults : [];
-  const tests = files.flatMap((file) => file.assertionResults.map((test) => ({ ...test, file: file.name })));
+  // One vitest would run the editor's files only after all the others, which takes twice as long.
+  const tests = (await Promise.all([runProjects('engine', 'unit'), runProjects('editor')])).flat();
   const passed = tests.filter((test) => test.status === 'passed');
   const failed = tests.filter((test) => test.status === 'failed');
 
   const notRun = tests.length - passed.length - failed.length;
   if (notRun > 0) problems.push(`Tests that were skipped: ${notRun}`);
-  if (result.failed && failed.length === 0) problems.push('vitest failed outside any test');
   const editorTests = path.join(root, 'test', 'editor');
   if (![...passed, ...failed].some((test) => path.resolve(test.file).startsWith(editorTests))) {
     problems.push('No editor test ran');
@@ -70,10 +66,8 @@ async function runTests() {
   return { passed: passed.length, failed: failed.length };
 }
 
-await Promise.all([check('lint'), check('typecheck').then(prepareEditor)]);
+await Promise.all([check('lint'), check('typecheck').then(() => check('package')), installPrograms()]);
 await checkWorkflow();
-await prepareProcessTools();
-await prepareSandbox();
 const tests = await runTests();
 const failed = tests.failed + problems.length;
 for (const { need, files } of testFilesLeftOut()) console.log(`Left out, for want of ${need}: ${files.join(', ')}`);
