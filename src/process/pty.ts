@@ -102,6 +102,9 @@ export class Pty implements PseudoTerminal {
   /** Hangs up, which ends a program that has not chosen to outlive its terminal. */
   async close(): Promise<void> {
     if (this.open) this.terminal.destroy();
+    // Linux wakes a stopped leader to take its hang-up. BSD kernels do not promise to.
+    if (this.open && process.platform === 'darwin')
+      for (const signal of ['SIGHUP', 'SIGCONT']) this.terminal.kill(signal);
     this.markClosed();
     await this.exited;
   }
