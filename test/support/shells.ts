@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { linuxSystem } from '../../src/process/linux/linuxSystem';
+import { currentSystem } from '../../src/process/currentSystem';
 import { HostSandbox } from '../../src/sandbox/hostSandbox';
 import type { Request } from '../../src/shell/dialect';
 import { resolveSetup, type ShellSettings } from '../../src/shell/setup';
@@ -37,7 +37,7 @@ export async function openShells(settings: Partial<ShellSettings> = {}, editor: 
   const sandbox = new HostSandbox({
     engineId: randomBytes(4).toString('hex'),
     directory,
-    system: linuxSystem,
+    system: currentSystem(),
     cleanUps,
   });
   const environment = { PATH: process.env.PATH, HOME: root, ...editor };
