@@ -13,7 +13,7 @@ import { messageOf, Refusal } from '../common/errors';
 import { oneLine } from '../common/format';
 import { onAbort } from '../common/lifecycle';
 import type { Engine } from '../engine/engine';
-import { tools } from '../tools';
+import { tools, toolsFor } from '../tools';
 import { show } from '../tools/arguments';
 import type { Tool } from '../tools/tool';
 import { reportProgress } from './progress';
@@ -23,16 +23,18 @@ const LABEL_CHARS = 40;
 
 export interface ServerOptions {
   folders: string[];
+  /** Which shell and system commands get, as of now. */
+  outlook: () => string;
   engine: Engine;
   /** Fires before the connection closes. */
   closing: AbortSignal;
 }
 
 /** The tools for one connection, which is one caller. */
-export function createServer({ folders, engine, closing }: ServerOptions): Server {
+export function createServer({ folders, outlook, engine, closing }: ServerOptions): Server {
   const server = new Server(
     { name, title: displayName, version },
-    { capabilities: { tools: {} }, instructions: instructions(folders) },
+    { capabilities: { tools: {} }, instructions: instructions(folders, outlook()) },
   );
   const id = `mcp:${randomUUID()}`;
 
@@ -44,7 +46,7 @@ export function createServer({ folders, engine, closing }: ServerOptions): Serve
     return tool.run(request, { engine, caller, signal });
   }
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolsFor(outlook()).map(describe) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const cancellation = new AbortController();
     // The SDK also aborts every call when the connection closes, which must leave commands running.
@@ -65,9 +67,10 @@ export function createServer({ folders, engine, closing }: ServerOptions): Serve
   return server;
 }
 
-function instructions(folders: string[]): string {
+function instructions(folders: string[], outlook: string): string {
   return [
     `Run shell commands with exec, in the workspace ${folders.join(', ')}.`,
+    ...(outlook ? [outlook] : []),
     'A slow command or a server goes on as a job: wait for it with exec_wait, never with sleep.',
     'If your calls time out, which cancels the command, use a shorter wait_ms and then exec_wait.',
     'Your jobs end soon after this connection closes.',

@@ -4,6 +4,7 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { oneLine } from '../common/format';
 import type { Configuration } from '../engine/settings';
 import { EngineClient } from '../host/client';
+import { describeOutlook } from './outlook';
 import { createServer } from './server';
 
 /** Holds the longest command and a large stdin, however they are escaped, and bounds a line that never ends. */
@@ -17,7 +18,8 @@ export async function serveOverStdio(configuration: Configuration): Promise<void
   const engine = new EngineClient({ engineScript: path.join(__dirname, 'engine.js'), kind: 'mcp' });
   await engine.configure(configuration);
   const closing = new AbortController();
-  const server = createServer({ folders: configuration.folders, engine, closing: closing.signal });
+  const outlook = (): string => describeOutlook(configuration);
+  const server = createServer({ folders: configuration.folders, outlook, engine, closing: closing.signal });
   server.onerror = (error) => console.error(`agent-exec: ${oneLine(error.message, LOGGED_CHARS)}`);
 
   // The SDK keeps these two handlers, and calls them before its own.

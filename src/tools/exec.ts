@@ -15,6 +15,9 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** A name has to fit in a note and in the sidebar. */
 const MAX_NAME_LENGTH = 64;
 
+/** For where the description cannot name the one in use. */
+export const USUAL_SHELLS = 'By default bash, or PowerShell on Windows.';
+
 const command = z
   .string({ error: 'Give the shell text as one string.' })
   .refine((value) => value.trim() !== '', 'It is blank. Give the shell text to run.')
@@ -56,7 +59,7 @@ export const execTool: Tool<ExecRequest> = {
   name: 'exec',
   title: 'Run a shell command',
   description: [
-    'Run a command in your persistent shell (bash by default; PowerShell on Windows).',
+    `Run a command in your persistent shell. ${USUAL_SHELLS}`,
     'Variables, functions and activated environments carry over; cd does not, so pass cwd.',
     'Returns a status line such as [exit 0], notes in brackets, an empty line, then stdout and stderr as clean text.',
     'A command that outlasts wait_ms is not killed: it goes on as a numbered job, and a later result notes its end, so do not rerun it or poll with sleep.',

@@ -1,4 +1,4 @@
-import { execTool } from './exec';
+import { execTool, USUAL_SHELLS } from './exec';
 import { inputTool } from './input';
 import { listTool } from './list';
 import { readTool } from './read';
@@ -9,3 +9,11 @@ import { waitTool } from './wait';
 export { execTool, inputTool, listTool, readTool, stopTool, waitTool };
 
 export const tools: readonly Tool[] = [execTool, waitTool, inputTool, readTool, stopTool, listTool];
+
+/** The same tools, with the shell and system in use named in place of the usual ones. */
+export function toolsFor(outlook: string): Tool[] {
+  return tools.map((tool) => ({
+    ...tool,
+    description: tool.description.replace(USUAL_SHELLS, outlook || USUAL_SHELLS),
+  }));
+}

@@ -1,5 +1,7 @@
 import { tools } from './index';
 
+export { instructionFiles } from './outlookText';
+
 /** Codicons by tool. Any other gets the terminal. */
 const ICONS: Record<string, string> = { exec_read: 'output' };
 

@@ -14,6 +14,7 @@ import { registerRunCommand } from './runCommand';
 import { registerTerminalLinks } from './terminals/links';
 import { Terminals } from './terminals/terminals';
 import { Callers } from './tools/callers';
+import { registerOutlookKeys } from './tools/outlookKeys';
 import { registerTools } from './tools/registration';
 import { JobsView } from './view/jobsView';
 import { registerSandboxStatus } from './view/sandboxStatus';
@@ -32,6 +33,7 @@ export function startEditor(engine: EngineClient, context: EditorContext): Dispo
   store.add(registerTranscriptDocuments(connection));
   store.add(registerAutoScroll());
   store.add(registerTools(connection, new Callers(context.workspaceState)));
+  store.add(registerOutlookKeys());
   store.add(registerRunCommand(connection));
   const channels = store.add(new Channels(connection, jobs));
   store.add(registerJobCommands({ connection, jobs, terminals, channels }));

@@ -3,8 +3,9 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test, type TestContext, vi } from 'vitest';
 import { version } from '../../package.json';
+import { StoredSettings } from '../../src/engine/storedSettings';
 import { EngineClient } from '../../src/host/client';
-import { tools } from '../../src/tools';
+import { toolsFor } from '../../src/tools';
 import { serverEntry, writeLauncher } from '../../src/vscode/mcpLauncher';
 import { settingsWith } from '../support/engine';
 import { buildCli, connectMcp, mcpScratch } from '../support/mcp';
@@ -30,13 +31,30 @@ describe.concurrent('agent-exec mcp', () => {
   test('lists the same six tools, and marks those that only read', async (context) => {
     const { client, workspace } = await connect(context);
     const listed = (await client.listTools()).tools;
+    const outlook = 'The shell is bash. The system is Linux.';
+    expect(client.getInstructions()).toContain(outlook);
+    expect(listed[0].description).toContain(outlook);
     expect(listed).toMatchObject(
-      tools.map(({ name, title, description, inputSchema }) => ({ name, title, description, inputSchema })),
+      toolsFor(outlook).map(({ name, title, description, inputSchema }) => ({ name, title, description, inputSchema })),
     );
     const readOnly = listed.filter((tool) => tool.annotations?.readOnlyHint).map((tool) => tool.name);
     expect(readOnly).toEqual(['exec_wait', 'exec_read', 'exec_list']);
     expect(client.getInstructions()).toContain(workspace);
     expect(client.getServerVersion()).toMatchObject({ name: 'agent-exec', version });
+  });
+
+  test("names the shell of the editor's settings before any command", async (context) => {
+    const workspace = scratch.folder('workspace');
+    const env = { ...scratch.env, XDG_STATE_HOME: scratch.folder('state') };
+    const settings = settingsWith({ shell: { path: 'sh' } });
+    new StoredSettings(workspace, path.join(env.XDG_STATE_HOME, 'agent-exec')).write({
+      folders: [workspace],
+      settings,
+    });
+    const { client, close } = await connectMcp({ command: process.execPath, args: [cli, 'mcp'], cwd: workspace, env });
+    context.onTestFinished(close);
+    expect(client.getInstructions()).toContain('The shell is POSIX sh');
+    expect((await client.listTools()).tools[0].description).toContain('The shell is POSIX sh');
   });
 
   test('takes arguments leniently, and gives our own errors as results', async (context) => {

@@ -229,6 +229,18 @@ describe('without confirmations', () => {
     await editor.screenshot('run-light');
   });
 
+  it('gives a chat its shell and system with the first request', async () => {
+    const attached = async () => {
+      await (await editor.newChat()).end();
+      const references = await editor.evaluate(() => globalThis['lastReferences'] as string[]);
+      return references.flatMap((reference) => reference.match(/[\w-]+(?=\.instructions\.md$)/) ?? []).sort();
+    };
+    expect(await attached()).toEqual(['shell-bash', 'system-linux']);
+    await editor.updateSetting('agentExec.shell.path', 'sh');
+    await expect.poll(attached, { timeout: 30_000 }).toEqual(['shell-sh', 'system-linux']);
+    await editor.updateSetting('agentExec.shell.path', undefined);
+  });
+
   it('leaves no process behind once the window has been closed for the linger time', async () => {
     await editor.updateSetting('agentExec.engine.lingerSeconds', 1);
     const { output } = await exec('sleep 600 & echo $!', {}, editor);

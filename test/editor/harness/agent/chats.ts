@@ -34,10 +34,11 @@ const scriptedModel: vscode.LanguageModelChatProvider = {
 export function registerChats(): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.lm.registerLanguageModelChatProvider(VENDOR, scriptedModel),
-    vscode.chat.createChatParticipant(
-      'test-agent.participant',
-      (request) => new Promise<void>((end) => onRequest?.({ token: request.toolInvocationToken, end })),
-    ),
+    vscode.chat.createChatParticipant('test-agent.participant', (request) => {
+      // For a test to read through `evaluate`.
+      Object.assign(globalThis, { lastReferences: request.references.map(({ value }) => String(value)) });
+      return new Promise<void>((end) => onRequest?.({ token: request.toolInvocationToken, end }));
+    }),
   );
 }
 
