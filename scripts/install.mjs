@@ -54,6 +54,11 @@ export async function condaProgram(spec, binary) {
   return path;
 }
 
+/** PowerShell 7: the one on PATH, as on CI's machines, or else conda-forge's. */
+export async function powershellProgram() {
+  return findProgram('pwsh') ?? condaProgram('powershell=7.6.6', 'pwsh');
+}
+
 /** The words that run a command as root without a prompt, or undefined where there are none. */
 async function rootPrefix() {
   if (process.getuid?.() === 0) return [];

@@ -4,19 +4,18 @@ import type { Job } from '../jobs/job';
 import { describeDenial } from '../policy/rules';
 import { afterTyping, NOTHING_TYPED, type Typed } from '../policy/typedText';
 import type { Deny, Language, Submission } from '../policy/types';
-import { languageOf } from './language';
+import { expectedShell, languageOf } from './language';
 import type { InputRequest } from './requests';
 import type { Settings } from './settings';
 
 export type Keystrokes = Pick<InputRequest, 'text' | 'keys'>;
 
-const SHELL_PROCESS = /^-?(ba|da|z|k|mk|fi|c|tc|a|pw)?sh$/;
+const SHELL_PROCESS = /^-?((ba|da|z|k|mk|fi|c|tc|a|pw)?sh|powershell)(\.exe)?$/i;
 
 const typedInto = new WeakMap<Job, Typed>();
 
-export function languageFor({ shell, sandbox }: Settings): Promise<Language> {
-  // An image may have no bash, and what is allowed for sh is allowed for both.
-  return languageOf(shell.path || (sandbox.kind === 'container' ? 'sh' : 'bash'));
+export function languageFor(settings: Settings): Promise<Language> {
+  return languageOf(expectedShell(settings));
 }
 
 export async function denialOf(submission: Submission, settings: Settings): Promise<Deny | undefined> {

@@ -3,16 +3,28 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Parser } from 'web-tree-sitter';
-import { plainText } from '../policy/plainText';
+import { plainText, powershellText } from '../policy/plainText';
 import { posixLanguage } from '../policy/posix';
 import type { Language } from '../policy/types';
+import { findProgram } from '../process/findProgram';
+import { defaultPrograms, isPowerShell } from '../shell/setup';
+import type { Settings } from './settings';
 
 const READABLE = /^(bash[-\d.]*|sh|dash|ash)$/;
 
 let loading: Promise<Parser> | undefined;
 
+/** The shell that commands will run in. Where that may be bash or sh it is sh, as what sh allows both allow. */
+export function expectedShell({ shell, sandbox }: Settings, platform = process.platform): string {
+  if (shell.path) return shell.path;
+  if (sandbox.kind === 'container') return 'sh';
+  const [preferred, fallback] = defaultPrograms(platform);
+  return findProgram(preferred, shell.env.PATH ?? process.env.PATH) ? preferred : fallback;
+}
+
 /** How to read commands for this shell. The grammar is loaded by the first call that needs it. */
 export async function languageOf(shellPath: string): Promise<Language> {
+  if (isPowerShell(shellPath)) return powershellText;
   const name = path.basename(shellPath);
   if (!READABLE.test(name)) return plainText;
   try {

@@ -1,5 +1,6 @@
 import { findDenial } from './deny/match';
-import type { Language } from './types';
+import { wordsOfRule } from './rules';
+import type { Deny, Language } from './types';
 
 /** How many words after a program's name are compared with a rule: room for its options. */
 const WINDOW = 32;
@@ -14,3 +15,35 @@ export const plainText: Language = {
   question: () => ({ kind: 'ask', why: 'the rules cannot read commands for this shell' }),
   startsShell: (command) => /\b((ba|da|z|k|fi|pw)?sh|powershell|cmd)\b/i.test(command),
 };
+
+/** The same for PowerShell, where case does not matter, a backtick escapes and a backslash parts a path. */
+export const powershellText: Language = {
+  ...plainText,
+  denial({ command, stdin = '' }, deny) {
+    const text = `${command}\n${stdin}`.replace(/['"`\u2018-\u201e]/g, '').replaceAll('\\', '/');
+    // An assignment needs no space before its command, while an option's `=` keeps its value with it.
+    const words = text.replace(/(\$[\w:]+[+?]*)=/g, '$1 ').split(/[\s;&|(){},]+/);
+    return deny.map((rule) => denialIgnoringCase(words, rule)).find(Boolean);
+  },
+};
+
+function denialIgnoringCase(words: string[], rule: string): Deny | undefined {
+  const portable = rule.replaceAll('\\', '/');
+  const [program = '', ...rest] = wordsOfRule(portable);
+  const spelling = new Map(rest.map((word) => [word.toLowerCase(), word]));
+  const wanted = programName(program);
+  const commands = words.flatMap((word, index) => {
+    if (programName(word) !== wanted) return [];
+    const following = words.slice(index + 1, index + WINDOW);
+    return [[program, ...following.map((next) => spelling.get(next.toLowerCase()) ?? next)]];
+  });
+  const denial = findDenial(commands, [portable]);
+  return denial && { ...denial, rule };
+}
+
+function programName(word: string): string {
+  return word
+    .slice(word.lastIndexOf('/') + 1)
+    .toLowerCase()
+    .replace(/\.(exe|cmd|bat|ps1)$/, '');
+}

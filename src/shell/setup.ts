@@ -1,9 +1,10 @@
-import { basename } from 'node:path';
+import { win32 } from 'node:path';
 import { Refusal } from '../common/errors';
 import type { Sandbox } from '../sandbox/sandbox';
 import { bash } from './bash/bash';
 import type { Dialect } from './dialect';
 import { shellEnvironment, withoutInternals } from './environment';
+import { powershell } from './powershell/powershell';
 import { sh } from './sh/sh';
 
 /** All that is needed to start a caller's shells. */
@@ -22,11 +23,29 @@ export interface ShellSettings {
   init: string;
 }
 
+const POWERSHELL = /^(pwsh(-preview|-lts)?|powershell)$/;
 const DIALECTS: [program: RegExp, dialect: Dialect][] = [
   [/^bash([-\d.]*)$/, bash],
   [/^(sh|dash|ash)$/, sh],
+  [POWERSHELL, powershell],
 ];
-const DEFAULT_PROGRAMS = ['bash', 'sh'];
+
+/** The shells that are tried in turn when none is set. */
+export function defaultPrograms(platform: NodeJS.Platform): [preferred: string, fallback: string] {
+  return platform === 'win32' ? ['pwsh', 'powershell'] : ['bash', 'sh'];
+}
+
+export function isPowerShell(path: string): boolean {
+  return POWERSHELL.test(shellName(path));
+}
+
+/** A shell's file name as the dialects know it, from a path of any system. */
+export function shellName(path: string): string {
+  return win32
+    .basename(path)
+    .toLowerCase()
+    .replace(/\.exe$/, '');
+}
 
 export async function resolveSetup(
   sandbox: Sandbox,
@@ -35,7 +54,9 @@ export async function resolveSetup(
   firstFolder: string,
 ): Promise<ShellSetup> {
   const env = shellEnvironment(sandbox.baseEnvironment(withoutInternals(editorEnvironment)), settings.env);
-  for (const name of settings.path ? [settings.path] : DEFAULT_PROGRAMS) {
+  // A container has its own system, which shows in its search path.
+  const defaults = defaultPrograms(env.PATH?.startsWith('/') ? 'linux' : process.platform);
+  for (const name of settings.path ? [settings.path] : defaults) {
     const dialect = dialectOf(name);
     const program = await sandbox.findProgram(name, env.PATH);
     if (program) return { sandbox, program, dialect, env, init: { script: settings.init, cwd: firstFolder } };
@@ -43,15 +64,14 @@ export async function resolveSetup(
   throw new Refusal(
     settings.path
       ? `agentExec.shell.path is ${JSON.stringify(settings.path)}, and there is no such program. Correct it or clear it.`
-      : `No shell was found (${DEFAULT_PROGRAMS.join(', ')}). Install one, or set agentExec.shell.path.`,
+      : `No shell was found (${defaults.join(', ')}). Install one, or set agentExec.shell.path.`,
   );
 }
 
 function dialectOf(path: string): Dialect {
-  const dialect = DIALECTS.find(([program]) => program.test(basename(path)))?.[1];
+  const dialect = DIALECTS.find(([program]) => program.test(shellName(path)))?.[1];
   if (dialect) return dialect;
-  const known = DIALECTS.map(([, { name }]) => name).join(', ');
   throw new Refusal(
-    `agentExec.shell.path is ${JSON.stringify(path)}, a shell that Agent Exec cannot drive. Use one of ${known}, or clear it.`,
+    `agentExec.shell.path is ${JSON.stringify(path)}, a shell that Agent Exec cannot drive. Use one of bash, sh, pwsh, powershell, or clear it.`,
   );
 }

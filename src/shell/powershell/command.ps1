@@ -1,0 +1,114 @@
+# What comes before and after each command. With output.ps1 and state.ps1, a private module in the commands' runspace.
+Set-StrictMode -Off
+$ErrorActionPreference = 'Stop'
+$PSDefaultParameterValues = @{}
+$session = $ExecutionContext.SessionState
+# How a program ends on ctrl+c, on Unix and on Windows.
+$INTERRUPTED = 130, -1073741510
+
+# `List` gives a drive's items as commands see them, without this module's names.
+function Initialize-Session($Directory, $List) {
+  $script:list = $List
+  $script:directory = $Directory
+  $global:ProgressPreference = 'SilentlyContinue'
+  $global:OutputEncoding = [Text.UTF8Encoding]::new($false)
+  $global:FormatEnumerationLimit = -1
+  $script:builtIn = @{}
+  $script:preferences = @{}
+  foreach ($variable in Get-Items 'variable') {
+    $builtIn[$variable.Name] = $true
+    if ($variable.Name -match $PREFERENCE) { $preferences[$variable.Name] = $variable.Value }
+  }
+  # A program can die of ctrl+c before this process has heard it, and the next statement must not start meanwhile.
+  $pause = { if ($_ -in $INTERRUPTED) { [Threading.Thread]::Sleep(300) }; $true }
+  $global:LASTEXITCODE = 0
+  $session.PSVariable.Get('global:LASTEXITCODE').Attributes.Add([ValidateScript]::new($pause))
+  ${function:global:Read-Host} = ${function:Read-Input}
+}
+
+function Enter-Command($Request) {
+  $global:__ae_run = $script:run = @{
+    Step = [IO.Path]::Combine($directory, 'step.ps1'); Output = $ExecutionContext.InvokeCommand.GetCommand('Out-Default', 'Function')
+    Source = $Request.Source; Block = { }; Lines = $null; Exited = $true; Succeeded = $true; Refused = $true
+  }
+  $global:LASTEXITCODE = 0
+  $run.EarlierError = if ($global:Error.Count) { $global:Error[0] }
+  $problems = $null
+  $tree = [Management.Automation.Language.Parser]::ParseInput($Request.Text, [ref]$null, [ref]$problems)
+  if ($problems) { return Write-ParseErrors $problems }
+  try {
+    $null = $session.Path.SetLocation([WildcardPattern]::Escape($Request.Cwd))
+    [Environment]::CurrentDirectory = $Request.Cwd
+    # Only a statement of the same block can see whether the last one succeeded.
+    $ending = if ($tree.EndBlock.Unnamed) { "`n`n`$__ae_run.Succeeded = `$?" }
+    $run.Block = [scriptblock]::Create($Request.Text + $ending)
+  } catch {
+    return $screen.WriteLine($_.Exception.GetBaseException().Message)
+  }
+  if ($tree.EndBlock.Statements) { $run.LastStatement = $tree.EndBlock.Statements[-1].Extent }
+  if ($Request.Source -eq 'text' -and $Request.Text -match '\$input\b') {
+    $run.Lines = [IO.File]::ReadAllLines("$directory/input")
+  }
+  $run.Refused = $false
+}
+
+# Gives the exit status. `Thrown` is the exception that ended the command, if one did.
+function Exit-Command($Thrown) {
+  $status = Get-Status $Thrown
+  foreach ($name in $preferences.Keys) { $session.PSVariable.Set("global:$name", $preferences[$name]) }
+  $session.PSVariable.Remove('global:OFS')
+  $global:PSDefaultParameterValues = [Management.Automation.DefaultParameterDictionary]::new()
+  Microsoft.PowerShell.Core\Set-PSDebug -Off
+  Complete-Formatting
+  if ($Thrown -and $Thrown -isnot [Management.Automation.PipelineStoppedException]) {
+    if ($Thrown.ErrorRecord) { Write-ErrorRecord $Thrown.ErrorRecord } else { $screen.WriteLine($Thrown.Message) }
+  }
+  # Windows cannot delete a folder that a process is in.
+  [Environment]::CurrentDirectory = $directory
+  $status
+}
+
+function Get-Status($Thrown) {
+  $code = $global:LASTEXITCODE -as [int]
+  if ($Thrown -or $run.Refused) { return 1 }
+  if ($run.Exited) { return [int]$code }
+  if ($run.Succeeded) { return 0 }
+  if ($code -and -not (Test-LastStatementError)) { $code } else { 1 }
+}
+
+# If so, $LASTEXITCODE is left over from an earlier program.
+function Test-LastStatementError {
+  if (-not $global:Error.Count -or [object]::ReferenceEquals($global:Error[0], $run.EarlierError)) { return $false }
+  $record = $global:Error[0]
+  $record.FullyQualifiedErrorId -notmatch '^(NativeCommand|ProgramExited)' -and -not $record.InvocationInfo.ScriptName -and
+    $record.InvocationInfo.ScriptLineNumber -ge $run.LastStatement.StartLineNumber -and
+    ($record.InvocationInfo.ScriptLineNumber -gt $run.LastStatement.StartLineNumber -or
+      $record.InvocationInfo.OffsetInLine -ge $run.LastStatement.StartColumnNumber)
+}
+
+# Stands in for Read-Host, which reads only the keyboard, and in a way that does not show a password prompt for one.
+function Read-Input {
+  [CmdletBinding()]
+  param([Parameter(Position = 0, ValueFromRemainingArguments = $true)]$Prompt, [switch]$AsSecureString, [switch]$MaskInput)
+  Complete-Formatting
+  if ($run.Source -eq 'terminal' -and $onWindows) { return Microsoft.PowerShell.Utility\Read-Host @PSBoundParameters }
+  if ($run.Source -eq 'terminal') {
+    $line = Read-Terminal $Prompt ($AsSecureString -or $MaskInput)
+  } else {
+    if ($Prompt) { $screen.WriteLine("${Prompt}: ") }
+    $line = [Console]::In.ReadLine()
+  }
+  if ($null -eq $line) {
+    $ended = [IO.EndOfStreamException]::new('The input has ended. To answer, give stdin or set interactive.')
+    $PSCmdlet.ThrowTerminatingError([Management.Automation.ErrorRecord]::new($ended, 'EndOfInput', 'ReadError', $null))
+  }
+  if ($AsSecureString) { [Net.NetworkCredential]::new('', $line).SecurePassword } else { $line }
+}
+
+function Read-Terminal($Prompt, $Hidden) {
+  $earlier = $global:LASTEXITCODE
+  $read = 'printf %s "$1" >&2; IFS= read -r line && printf "%s\n" "$line"'
+  if ($Hidden) { $read = "stty -echo; $read; stty echo; echo >&2" }
+  /bin/sh -c "exec 2>/dev/tty; $read" sh "$(if ($Prompt) { "${Prompt}: " })"
+  $global:LASTEXITCODE = $earlier
+}

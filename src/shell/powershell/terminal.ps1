@@ -1,0 +1,104 @@
+# The driver's use of the terminal, and all that differs between Windows and other systems.
+$onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
+[Console]::OutputEncoding = $utf8
+if ($onWindows) { [Console]::InputEncoding = $utf8 }
+$screen = [Console]::Out
+$keyboard = [Console]::In
+
+# Programs inherit the process's input, which .NET cannot replace. Add-Type would take a second to compile these.
+function New-NativeCalls($Library, $Signatures) {
+  $assembly = [Reflection.Emit.AssemblyBuilder]::DefineDynamicAssembly([Reflection.AssemblyName]::new('AgentExec'), 'Run')
+  $type = $assembly.DefineDynamicModule('AgentExec').DefineType('AgentExecNative', 'Public')
+  foreach ($name in $Signatures.Keys) {
+    $result, $parameters = $Signatures[$name]
+    $method = $type.DefinePInvokeMethod(
+      $name, $Library, 'Public, Static, PinvokeImpl', 'Standard', $result, [type[]]$parameters, 'Winapi', 'Unicode')
+    $method.SetImplementationFlags('PreserveSig')
+  }
+  $type.CreateType()
+}
+
+if ($onWindows) {
+  $native = New-NativeCalls 'kernel32.dll' @{
+    GetStdHandle = [IntPtr], [int]
+    SetStdHandle = [bool], [int], [IntPtr]
+    SetHandleInformation = [bool], [IntPtr], [int], [int]
+    GetConsoleMode = [bool], [IntPtr], [int].MakeByRefType()
+    SetConsoleMode = [bool], [IntPtr], [int]
+    CreateFileW = [IntPtr], [string], [int], [int], [IntPtr], [int], [int], [IntPtr]
+  }
+  $STD_INPUT, $GENERIC_READ, $SHARE_ALL, $OPEN_EXISTING, $INHERIT = -10, [int]::MinValue, 7, 3, 1
+  $STD_OUTPUT, $PROCESSED_AND_VIRTUAL_TERMINAL = -11, 5
+  $terminalHandle = $native::GetStdHandle($STD_INPUT)
+} else {
+  $native = New-NativeCalls 'libc' @{ dup2 = [int], [int], [int] }
+  # Unlike Console.In, this leaves the terminal's modes alone.
+  $terminal = [IO.FileStream]::new('/dev/tty', 'Open', 'ReadWrite', 'ReadWrite', 1)
+  $terminalHandle = $terminal.SafeFileHandle.DangerousGetHandle()
+}
+
+# A Windows program may leave the console printing a marker as text.
+function Enable-Sequences {
+  if (-not $onWindows) { return }
+  $handle, $mode = $native::GetStdHandle($STD_OUTPUT), 0
+  if ($native::GetConsoleMode($handle, [ref]$mode)) {
+    $null = $native::SetConsoleMode($handle, $mode -bor $PROCESSED_AND_VIRTUAL_TERMINAL)
+  }
+}
+
+function Use-InputHandle($Handle) {
+  if ($onWindows) { $null = $native::SetStdHandle($STD_INPUT, $Handle) } else { $null = $native::dup2($Handle.ToInt32(), 0) }
+}
+
+function Open-Input($Source) {
+  $path = if ($Source -eq 'text') { "$PSScriptRoot/input" } elseif ($onWindows) { 'NUL' } else { '/dev/null' }
+  if (-not $onWindows) { return [IO.File]::OpenHandle($path, 'Open', 'Read', 'ReadWrite') }
+  $handle = $native::CreateFileW($path, $GENERIC_READ, $SHARE_ALL, [IntPtr]::Zero, $OPEN_EXISTING, 0, [IntPtr]::Zero)
+  $null = $native::SetHandleInformation($handle, $INHERIT, $INHERIT)
+  [Microsoft.Win32.SafeHandles.SafeFileHandle]::new($handle, $true)
+}
+
+# What -NonInteractive sets, which has no public switch. Without it a confirmation is asked on the terminal.
+function Set-Prompting($Allowed) {
+  foreach ($field in $Host.UI.GetType().GetFields('Instance, NonPublic')) {
+    if ($field.Name -notlike '*externalUI') { continue }
+    $console = $field.GetValue($Host.UI)
+    $switch = $console.GetType().GetProperty('ThrowOnReadAndPrompt', [Reflection.BindingFlags]'Instance, NonPublic')
+    if ($switch) { $switch.SetValue($console, -not $Allowed) }
+  }
+}
+
+function Set-Input($Source) {
+  Set-Prompting ($Source -eq 'terminal')
+  $script:opened = $null
+  if ($Source -eq 'terminal') { return }
+  $script:opened = Open-Input $Source
+  Use-InputHandle $opened.DangerousGetHandle()
+  $text = if ($Source -eq 'text') { Read-Part 'input' } else { '' }
+  [Console]::SetIn([IO.StringReader]::new($text))
+}
+
+function Reset-Input {
+  Use-InputHandle $terminalHandle
+  [Console]::SetIn($keyboard)
+  if ($opened) { $opened.Dispose() }
+}
+
+# Key by key, since a Windows console does not end a line at a line feed. Null once the terminal has gone.
+function Read-TerminalLine {
+  $line = ''
+  while ($true) {
+    $code = if ($onWindows) { [int][Console]::ReadKey($true).KeyChar } else { $terminal.ReadByte() }
+    if ($code -lt 0) { return $null }
+    if ($code -eq 10 -or $code -eq 13) { return $line }
+    $line += [char]$code
+  }
+}
+
+function Reset-Terminal {
+  if ($onWindows) { return }
+  $start = [Diagnostics.ProcessStartInfo]::new('/bin/sh', '-c "command -p stty sane -ixon noflsh iutf8 2>/dev/null"')
+  $process = [Diagnostics.Process]::Start($start)
+  $process.WaitForExit()
+  $process.Dispose()
+}
