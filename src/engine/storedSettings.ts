@@ -66,6 +66,12 @@ export function storeWithoutEngine({ folders, settings }: EditorSettings, stateR
     new StoredSettings(first, stateRoot).write({ folders, settings });
 }
 
+/** What a client with no editor will follow. Looking leaves no trace of a workspace that has none. */
+export function storedOrGiven({ folders: [first], settings }: EditorSettings): EditorSettings['settings'] {
+  const stored = first !== undefined && hasStateDirectory(first) ? new StoredSettings(first).read() : NONE;
+  return stored.folders.length > 0 ? stored.settings : settings;
+}
+
 /** A setting that an older version did not store takes its default. One of the wrong type throws. */
 function shapedLike(model: unknown, value: unknown): unknown {
   if (value === undefined) return model;

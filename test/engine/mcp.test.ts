@@ -45,9 +45,9 @@ describe.concurrent('agent-exec mcp', () => {
 
   test("names the shell of the editor's settings before any command", async (context) => {
     const workspace = scratch.folder('workspace');
-    const env = { ...scratch.env, XDG_STATE_HOME: scratch.folder('state') };
+    const { env } = scratch;
     const settings = settingsWith({ shell: { path: 'sh' } });
-    new StoredSettings(workspace, path.join(env.XDG_STATE_HOME, 'agent-exec')).write({
+    new StoredSettings(workspace, path.join(env.HOME, '.local/state/agent-exec')).write({
       folders: [workspace],
       settings,
     });
