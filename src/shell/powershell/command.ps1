@@ -3,8 +3,14 @@ Set-StrictMode -Off
 $ErrorActionPreference = 'Stop'
 $PSDefaultParameterValues = @{}
 $session = $ExecutionContext.SessionState
-# How a program ends on ctrl+c, on Unix and on Windows.
-$INTERRUPTED = 130, -1073741510
+
+# A program can die of ctrl+c before this process has heard it, and the next statement must not start meanwhile.
+# The codes are those of Unix and of Windows.
+class PauseAfterInterrupt : Management.Automation.ValidateArgumentsAttribute {
+  [void] Validate([object]$Code, [Management.Automation.EngineIntrinsics]$Engine) {
+    if ($Code -in 130, -1073741510) { [Threading.Thread]::Sleep(300) }
+  }
+}
 
 # `List` gives a drive's items as commands see them, without this module's names.
 function Initialize-Session($Directory, $List) {
@@ -19,19 +25,25 @@ function Initialize-Session($Directory, $List) {
     $builtIn[$variable.Name] = $true
     if ($variable.Name -match $PREFERENCE) { $preferences[$variable.Name] = $variable.Value }
   }
-  # A program can die of ctrl+c before this process has heard it, and the next statement must not start meanwhile.
-  $pause = { if ($_ -in $INTERRUPTED) { [Threading.Thread]::Sleep(300) }; $true }
-  $global:LASTEXITCODE = 0
-  $session.PSVariable.Get('global:LASTEXITCODE').Attributes.Add([ValidateScript]::new($pause))
+  # Read-only, so that they outlast `Remove-Variable *`.
+  $script:run = @{}
+  $global:__ae_run = $run
+  foreach ($name in '__ae_run', '__ae_session') { $session.PSVariable.Get("global:$name").Options = 'ReadOnly' }
   ${function:global:Read-Host} = ${function:Read-Input}
 }
 
 function Enter-Command($Request) {
-  $global:__ae_run = $script:run = @{
+  $fresh = @{
     Step = [IO.Path]::Combine($directory, 'step.ps1'); Output = $ExecutionContext.InvokeCommand.GetCommand('Out-Default', 'Function')
     Source = $Request.Source; Block = { }; Lines = $null; Exited = $true; Succeeded = $true; Refused = $true
   }
+  foreach ($name in $fresh.Keys) { $run[$name] = $fresh[$name] }
   $global:LASTEXITCODE = 0
+  $checks = $session.PSVariable.Get('global:LASTEXITCODE').Attributes
+  if (-not $checks.Count) { $checks.Add([PauseAfterInterrupt]::new()) }
+  $global:PSDefaultParameterValues = [Management.Automation.DefaultParameterDictionary]::new()
+  # 5.1 would pad each row to this width.
+  if ($PSVersionTable.PSVersion.Major -gt 5) { $global:PSDefaultParameterValues['Out-String:Width'] = $WIDTH }
   $run.EarlierError = if ($global:Error.Count) { $global:Error[0] }
   $problems = $null
   $tree = [Management.Automation.Language.Parser]::ParseInput($Request.Text, [ref]$null, [ref]$problems)
@@ -57,7 +69,6 @@ function Exit-Command($Thrown) {
   $status = Get-Status $Thrown
   foreach ($name in $preferences.Keys) { $session.PSVariable.Set("global:$name", $preferences[$name]) }
   $session.PSVariable.Remove('global:OFS')
-  $global:PSDefaultParameterValues = [Management.Automation.DefaultParameterDictionary]::new()
   Microsoft.PowerShell.Core\Set-PSDebug -Off
   Complete-Formatting
   if ($Thrown -and $Thrown -isnot [Management.Automation.PipelineStoppedException]) {

@@ -67,8 +67,9 @@ while ($request = Wait-Request) {
   } finally {
     $running.Value = $nothing
     $status = @(Invoke-Session 'Exit-Command' $call.InvocationStateInfo.Reason)[-1]
+    if ($status -isnot [int]) { $status = 1 }
     if ($call.InvocationStateInfo.State -eq 'Stopped') { $status = 130 }
-    Reset-Input
+    Reset-Streams
     Write-Marker 'forked' $status
     $null = Invoke-Session 'Save-State' $command
     Write-Marker 'saved' 0

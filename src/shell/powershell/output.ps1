@@ -2,6 +2,8 @@
 $screen = [Console]::Out
 # Tables and lists are cut or wrapped at this width. Wider makes each row slower to lay out.
 $WIDTH = 4096
+# Format-Wide fills whatever width it is given.
+$SPREAD_WIDTH = 250
 
 # Programs keep the terminal as their output only when the next command in the pipeline has this name.
 function Out-Default {
@@ -27,7 +29,8 @@ function Write-Object($Object) {
   if ($Object -is [Management.Automation.PSCustomObject]) { $shape += $Object.PSObject.Properties.Name -join ',' }
   if ($shape -ne $script:formatterShape) { Complete-Formatting }
   if (-not $script:formatter) {
-    $script:formatter = { Microsoft.PowerShell.Utility\Out-String -Stream -Width $WIDTH }.GetSteppablePipeline()
+    $columns = if ("$($Object.shapeInfo)" -like '*WideViewHeaderInfo') { $SPREAD_WIDTH } else { $WIDTH }
+    $script:formatter = { Microsoft.PowerShell.Utility\Out-String -Stream -Width $columns }.GetSteppablePipeline()
     $script:formatterShape = $shape
     $formatter.Begin($true)
   }

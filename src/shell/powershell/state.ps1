@@ -3,8 +3,8 @@ $onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
 $PREFERENCE = '^(\w+Preference|ErrorView|FormatEnumerationLimit|OutputEncoding|PSNativeCommandArgumentPassing)$'
 $AUTOMATIC = '^(__ae_.*|_|args|input|foreach|switch|this|Matches|LASTEXITCODE|PWD|MyInvocation|PS(Item|Cmdlet|' +
   'BoundParameters|CommandPath|ScriptRoot|ModuleAutoLoadingPreference))$'
-# Objects such as files take about a millisecond each to save, and the next command waits for it.
-$MAX_OBJECTS = 2000
+# Objects such as files take a few milliseconds each to save, and the next command waits for it.
+$MAX_OBJECTS = 500
 # A longer value is saved again only when it is replaced or named, so a change made to it by a function can be missed.
 $MAX_RECHECKED_CHARS = 65536
 $serialized = @{}

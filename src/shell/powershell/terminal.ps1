@@ -78,13 +78,15 @@ function Set-Input($Source) {
   [Console]::SetIn([IO.StringReader]::new($text))
 }
 
-function Reset-Input {
+function Reset-Streams {
+  if ([Console]::OutputEncoding.CodePage -ne $utf8.CodePage) { [Console]::OutputEncoding = $utf8 }
+  [Console]::SetOut($screen)
   Use-InputHandle $terminalHandle
   [Console]::SetIn($keyboard)
   if ($opened) { $opened.Dispose() }
 }
 
-# Key by key, since a Windows console does not end a line at a line feed. Null once the terminal has gone.
+# Key by key, so that what is typed for the command stays unread. Null once the terminal has gone.
 function Read-TerminalLine {
   $line = ''
   while ($true) {
