@@ -89,7 +89,8 @@ export class InputMonitor implements Disposable {
   async answering(text: string, write: () => Promise<void>): Promise<void> {
     const wakeMs = /[\r\n\x03\x04]/.test(text) ? WAKE_MS.line : WAKE_MS.keys;
     const bytes = Buffer.byteLength(text);
-    const lines = text.match(/[\r\n]/g)?.length ?? 0;
+    // A REPL answers ctrl+d with a new line, and only then sets about leaving.
+    const lines = text.match(/[\r\n\x04]/g)?.length ?? 0;
     this.typed = { wakeMs, inParts: bytes > ONE_PART_BYTES, lines, outputAt: this.job.raw?.end ?? 0 };
     this.backlogBytes += bytes;
     this.personIsTyping = false;

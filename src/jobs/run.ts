@@ -44,6 +44,8 @@ export class Run {
   readonly onInputChange = this.inputChanged.event;
   /** Present once the command has started. */
   controls: Controls | undefined;
+  /** The command has ended, and the job's state does not say so until its children have been looked for. */
+  commandEnded = false;
 
   constructor(
     private readonly job: Job,
@@ -111,6 +113,7 @@ export class Run {
 
     const ending = await this.unlessStopped(shell.ended());
     if (!ending || this.outcome) return;
+    this.commandEnded = true;
     controls.commandEnded();
     lease.settle();
     const exit = { code: ending.code, signal: signalOf(ending.code) };

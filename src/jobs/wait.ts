@@ -60,8 +60,9 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
     if (limit === undefined || idleTimer || (job.lastOutputAt <= startedAt && !hasUnseen(job))) return;
     const left = Math.max(job.lastOutputAt, startedAt) + limit - Date.now();
     const awaitsAnswer = left <= 0 && wait.idleMs === undefined && job.run?.controls?.input.awaitsAnswer;
-    if (left <= 0 && !awaitsAnswer) return end();
-    idleTimer = setTimeout(() => ((idleTimer = undefined), watchIdle()), awaitsAnswer ? limit : left);
+    const endIsNear = job.run?.commandEnded && job.status.state.kind !== 'childrenRunning';
+    if (left <= 0 && !awaitsAnswer && !endIsNear) return end();
+    idleTimer = setTimeout(() => ((idleTimer = undefined), watchIdle()), left > 0 ? left : limit);
   };
   store.add({ dispose: () => clearTimeout(idleTimer) });
   store.add(job.transcript.onChange(watchIdle));

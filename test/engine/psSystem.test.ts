@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { isEngineRunning, readOwner } from '../../src/process/ledger';
 import { linuxSystem } from '../../src/process/linux/linuxSystem';
@@ -40,6 +41,13 @@ test('a job has the ports that it listens on', async () => {
   const port = output.match(/on (\d+)/)![1];
   expect(await call('exec_list', {})).toContain(port);
   expect(await posixSystem.portsInUse()).toContain(Number(port));
+});
+
+test('a pause in output does not pass a command that has ended off as running while ps is slow', async () => {
+  const tree = (root, known) => sleep(600).then(() => posixSystem.tree(root, known));
+  const { exec, ask } = await startEngine({ system: { ...posixSystem, tree } });
+  const { job } = await exec('/bin/echo ready; read -r _; echo bye', { interactive: true, until: 'ready' });
+  expect(await ask('exec_input', { job, keys: ['enter'] })).toMatchObject({ state: 'exit 0' });
 });
 
 test('the watchdog clears up through ps, and engines of the two kinds see each other alive', async () => {
