@@ -1,13 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Parser } from 'web-tree-sitter';
 import { plainText, powershellText } from '../policy/plainText';
 import { posixLanguage } from '../policy/posix';
 import type { Language } from '../policy/types';
 import { findProgram } from '../process/findProgram';
-import { defaultPrograms, isPowerShell } from '../shell/setup';
+import { defaultPrograms, isPowerShell, shellName } from '../shell/setup';
 import type { Settings } from './settings';
 
 const READABLE = /^(bash[-\d.]*|sh|dash|ash)$/;
@@ -25,7 +24,7 @@ export function expectedShell({ shell, sandbox }: Settings, platform = process.p
 /** How to read commands for this shell. The grammar is loaded by the first call that needs it. */
 export async function languageOf(shellPath: string): Promise<Language> {
   if (isPowerShell(shellPath)) return powershellText;
-  const name = path.basename(shellPath);
+  const name = shellName(shellPath);
   if (!READABLE.test(name)) return plainText;
   try {
     return posixLanguage(await (loading ??= loadParser()), name);

@@ -54,7 +54,7 @@ export class Session {
   async enter(configuration: Configuration): Promise<Stay> {
     const name = realmOf(configuration.settings.sandbox);
     // The last command's changes are merged after its result, and decide whether there is state to lose.
-    if (this.realm && this.realm.name !== name) await this.realm.pool.changedNames();
+    if (this.realm && this.realm.name !== name) await this.realm.pool.merged();
     if (this.realm?.name !== name) {
       if (this.hasMarker) this.notices.push(STATE_LEFT);
       this.setMarker(false);

@@ -75,15 +75,14 @@ export class ShellPool {
     };
   }
 
-  /** The functions and aliases that the caller has defined, and the variables that it has changed. */
-  async changedNames(): Promise<string[]> {
+  /** Resolves once the changes of every command that has ended are merged. */
+  async merged(): Promise<void> {
     await Promise.all(this.pending);
-    return [...(this.current?.state.changes.keys() ?? [])];
   }
 
   /** The text of all that has changed, and what the initial script defined when it last ran. */
   async definitions(): Promise<{ changes: Changes; init?: { script: string; changes: Changes } }> {
-    await Promise.all(this.pending);
+    await this.merged();
     return { changes: new Map(this.current?.state.changes), init: this.init };
   }
 

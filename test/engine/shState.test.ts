@@ -52,7 +52,7 @@ describe.each(Object.entries(programs))('state in %s', (_, path) => {
   test('names are reported by kind, without those of the driver', async () => {
     const { run, pool } = await openShells({ path });
     await run('echo "f() { :; }" >lib; set -a; . ./lib; PATH=/bin; alias ll=ls; trap : INT');
-    expect((await pool.changedNames()).sort()).toEqual(['alias ll', 'function f', 'variable PATH']);
+    expect([...(await pool.definitions()).changes.keys()].sort()).toEqual(['alias ll', 'function f', 'variable PATH']);
     expect((await run('env')).output).not.toContain('__ae_');
   });
 

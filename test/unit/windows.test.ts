@@ -4,6 +4,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { languageOf } from '../../src/engine/language';
+import { plainText } from '../../src/policy/plainText';
 import { isInside, isUnanchored } from '../../src/common/paths';
 import { waitingInNode } from '../../src/host/watchdog';
 import { withConsoleEnter } from '../../src/process/windows/conPty';
@@ -172,4 +174,9 @@ test('the watchdog that needs no sh runs its script, though deleted, when its in
   child.stdin!.destroy();
   await once(child, 'exit');
   expect(readFileSync(proof, 'utf8')).toBe('0123456789ab');
+});
+
+test("Git Bash's commands are read as bash", async () => {
+  expect(await languageOf('C:\\Program Files\\Git\\bin\\BASH.EXE')).not.toBe(plainText);
+  expect(await languageOf('C:\\Windows\\System32\\cmd.exe')).toBe(plainText);
 });
