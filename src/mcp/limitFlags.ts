@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../common/errors';
 import { DEFAULT_SETTINGS, type Limits, type Settings } from '../engine/settings';
 

@@ -1,7 +1,7 @@
 // What an engine would leave behind if it died now, kept on disk for whoever clears up.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Disposable } from '../common/lifecycle';
 import { runtimeDirectory } from './runtimeDirectory';
 import { DATED_STARTS, stillRuns, type System } from './system';

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../common/errors';
 import { oneLine } from '../common/format';
 import type { Tool } from './tool';

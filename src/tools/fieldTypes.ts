@@ -1,5 +1,5 @@
 // Kinds of field that take values as models send them. Each error says what would work, to follow "field: value".
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../common/errors';
 import { formatCount, oneLine } from '../common/format';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../common/errors';
 import { isKey, NAMED_KEYS } from '../common/keys';
 import type { InputRequest } from '../engine/requests';

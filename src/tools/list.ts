@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatDuration, oneLine } from '../common/format';
 import { describeState } from '../common/jobState';
 import type { JobSummary, ListResult } from '../engine/results';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../common/errors';
 import type { ReadRequest } from '../engine/requests';
 import { parseArguments, show, toInputSchema } from './arguments';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { StopRequest } from '../engine/requests';
 import { parseArguments, toInputSchema } from './arguments';
 import * as fields from './fields';

@@ -1,5 +1,5 @@
 // What the engine asks of a supervisor, and the shape that each answer must have: commands can tamper with it.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TerminalSize } from '../../common/terminalSize';
 import type { ProcessInfo, StopSignal } from '../../process/system';
 import type { Launch } from '../sandbox';
