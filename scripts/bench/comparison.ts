@@ -26,5 +26,15 @@ export async function medianTimes(rounds: number, tasks: (() => Promise<unknown>
       if (round >= 0) times[index].push(performance.now() - start);
     }
   }
-  return times.map((samples) => samples.sort((one, other) => one - other)[Math.floor(rounds / 2)]);
+  return times.map(median);
+}
+
+export function median(samples: number[]): number {
+  return samples.toSorted((one, other) => one - other)[Math.floor(samples.length / 2)];
+}
+
+export async function timed(task: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await task();
+  return performance.now() - start;
 }

@@ -1,30 +1,58 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import assert from 'node:assert/strict';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { LocalEngine } from '../../src/engine/localEngine';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobResult } from '../../src/engine/results';
 import { DEFAULT_SETTINGS } from '../../src/engine/settings';
+import { EngineClient } from '../../src/host/client';
+import { identify } from '../../src/process/linux/tree';
 import { MAX_WAIT_MS } from '../../src/tools/fields';
 
-export const caller = { id: 'bench', label: 'Benchmark' };
+/** What every call has, beside its own fields. */
+export const call = { caller: { id: 'bench', label: 'Benchmark' }, waitMs: MAX_WAIT_MS, maxChars: 8000 };
 
-/** Gives `use` a way to run commands on a new engine with the default settings. A command that fails throws. */
-export async function withEngine<T>(
-  use: (exec: (command: string) => Promise<JobResult>, engine: LocalEngine) => Promise<T>,
-): Promise<T> {
+export interface Bench {
+  engine: EngineClient;
+  workspace: string;
+  /** A command that fails throws. */
+  exec: (command: string) => Promise<JobResult>;
+  /** The engine's, by the system's own high-water mark, which sampling could miss. */
+  peakBytes: () => number;
+  /** The engine's, with that of the children it has waited for. */
+  cpuMs: () => number;
+}
+
+/** A new engine in its own process, with the default settings, reached through its socket. */
+export async function withEngine<T>(use: (bench: Bench) => Promise<T>): Promise<T> {
   const scratch = mkdtempSync(path.join(tmpdir(), 'agent-exec-bench-'));
   const workspace = path.join(scratch, 'workspace');
   mkdirSync(path.join(workspace, 'src'), { recursive: true });
-  const engine = new LocalEngine({ stateRoot: path.join(scratch, 'state') });
+  // run.mjs builds it beside the row.
+  const engineScript = path.join(__dirname, 'engine.js');
+  const engine = new EngineClient({ engineScript, kind: 'editor', stateRoot: path.join(scratch, 'state') });
+  const proc = (file: string) => readFileSync(`/proc/${engine.engineProcess!.pid}/${file}`, 'latin1');
   try {
     await engine.configure({ folders: [workspace], environment: process.env, settings: DEFAULT_SETTINGS });
-    return await use(async (command) => {
-      const result = await engine.exec({ caller, command, waitMs: MAX_WAIT_MS, maxChars: 8000 });
-      if (result.state.kind === 'exited' && result.state.code === 0) return result;
-      throw new Error(`${command} gave ${JSON.stringify(result)}`);
-    }, engine);
+    return await use({
+      engine,
+      workspace,
+      async exec(command) {
+        const result = await engine.exec({ ...call, command });
+        assert.ok(result.state.kind === 'exited' && result.state.code === 0, `${command}: ${result.output}`);
+        return result;
+      },
+      peakBytes: () => Number(/^VmHWM:\s*(\d+)/m.exec(proc('status'))![1]) * 1024,
+      cpuMs() {
+        const ticks = proc('stat').split(') ')[1].split(' ').slice(11, 15);
+        return ticks.reduce((sum, count) => sum + Number(count) * 10, 0);
+      },
+    });
   } finally {
-    await engine.dispose();
+    const pid = engine.engineProcess?.pid;
+    engine.dispose();
+    if (pid) process.kill(pid, 'SIGTERM');
+    while (pid && identify(pid)) await sleep(10);
     rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -13,6 +13,8 @@ const files = new Map(readdirSync(rowsFolder).map((file) => [file.split('.')[0],
 const known = [...files.keys()];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
 
+const ENGINE = { engine: 'src/host/main.ts', watchdog: 'src/host/watchdogMain.ts' };
+
 const needsEditor = (row) => files.get(row).endsWith('.editor.ts');
 
 /** The harness finds its files from where each of its modules is, which bundling would change. */
@@ -39,20 +41,30 @@ function bundleForEditor(options) {
   });
 }
 
+/** Exit handlers end editors and engines, and a signal alone would skip them. Each row's process runs this too. */
+function exitOnSignals() {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(130));
+}
+
 /** In a process of its own, so that no row inherits another's heap or compiled code. */
 async function measure(row) {
   // Inside the checkout, where a bundle finds the packages that it leaves out.
   const cache = path.join(root, 'node_modules', '.cache');
   mkdirSync(cache, { recursive: true });
   const scratch = mkdtempSync(path.join(cache, 'bench-'));
+  const remove = () => rmSync(scratch, { recursive: true, force: true });
+  process.once('exit', remove);
   try {
     const outfile = path.join(scratch, needsEditor(row) ? 'row.mjs' : 'row.cjs');
     const contents = `import { measure } from './${files.get(row)}';
+      (${exitOnSignals})();
       measure().then((comparisons) => process.send(comparisons, () => process.disconnect()));`;
     await (needsEditor(row) ? bundleForEditor : bundle)({ stdin: { contents, resolveDir: rowsFolder }, outfile });
+    if (!needsEditor(row)) await bundle({ absWorkingDir: root, entryPoints: ENGINE, outdir: scratch });
     return (await execaNode(outfile, { stdio: 'inherit' })).ipcOutput[0];
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    process.off('exit', remove);
+    remove();
   }
 }
 
@@ -67,6 +79,7 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 
+exitOnSignals();
 if (chosen.some(needsEditor)) await execa('npm', ['run', 'package'], { cwd: root });
 
 const table = [['row', 'work', 'reference', 'ratio', 'goal', 'met']];

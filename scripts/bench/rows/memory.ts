@@ -1,29 +1,30 @@
 import assert from 'node:assert/strict';
-import { formatCount } from '../../../src/common/format';
 import type { Comparison } from '../comparison';
 import { withEngine } from '../engine';
+import { MB } from '../output';
 
-const MB = 1e6;
 const LINE_BYTES = 100;
-const LINES = (1000 * MB) / LINE_BYTES;
-const MAX_GROWTH_MB = 100;
 
-export function measure(): Promise<Comparison[]> {
-  return withEngine(async (exec) => {
-    await exec('true');
-    const atRest = process.memoryUsage.rss() / MB;
-    const { notes } = await exec(`yes ${'x'.repeat(LINE_BYTES - 1)} | head -n ${LINES}`);
-    assert.match(notes.join('\n'), new RegExp(`^${formatCount(LINES)} lines`, 'm'));
-    // The system's own high-water mark, which sampling could miss.
-    const peak = (process.resourceUsage().maxRSS * 1024) / MB;
-    return [
-      {
-        work: { name: 'peak over 1 GB of output', value: peak },
-        reference: { name: 'at rest', value: atRest },
-        unit: 'MB',
-        goal: `up by under ${MAX_GROWTH_MB} MB`,
-        met: peak - atRest < MAX_GROWTH_MB,
-      },
-    ];
+/** Each on an engine of its own. */
+function peakOver(size: number): Promise<number> {
+  return withEngine(async ({ engine, exec, peakBytes }) => {
+    const { job } = await exec(`yes ${'x'.repeat(LINE_BYTES - 1)} | head -n ${size / LINE_BYTES}`);
+    const { lines, bytes } = await engine.details({ job });
+    assert.deepEqual([lines, bytes], [size / LINE_BYTES, size]);
+    return peakBytes() / MB;
   });
+}
+
+export async function measure(): Promise<Comparison[]> {
+  const small = await peakOver(100 * MB);
+  const large = await peakOver(1000 * MB);
+  return [
+    {
+      work: { name: "the engine's peak over 1 GB of output", value: large },
+      reference: { name: 'over 100 MB', value: small },
+      unit: 'MB',
+      goal: 'within 1.2 times',
+      met: large <= small * 1.2,
+    },
+  ];
 }

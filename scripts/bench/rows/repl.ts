@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
 import { type Comparison, medianTimes } from '../comparison';
-import { caller, withEngine } from '../engine';
+import { call, withEngine } from '../engine';
 
 const ROUNDS = 300;
 /** The silence that a tool must wait out when it cannot ask the system whether a program wants input. */
 const IDLE_GAP_MS = 300;
 
 export async function measure(): Promise<Comparison[]> {
-  const [turn] = await withEngine(async (_exec, engine) => {
-    const call = { caller, waitMs: 30_000, maxChars: 8000 };
+  const [turn] = await withEngine(async ({ engine }) => {
     const { job } = await engine.exec({ ...call, command: 'PYTHON_BASIC_REPL=1 python3 -q', interactive: true });
     return medianTimes(ROUNDS, [
       async () => {
