@@ -1,6 +1,7 @@
-import { chmodSync, cpSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { bundle } from './scripts/bundle.mjs';
+import { listingOf, noticesOf } from './scripts/packageTexts.mjs';
 
 const root = import.meta.dirname;
 const dist = path.join(root, 'dist');
@@ -15,7 +16,7 @@ const entryPoints = {
 
 function copyNodePty() {
   const target = path.join(dist, 'node-pty');
-  for (const part of ['lib', 'prebuilds', 'LICENSE']) {
+  for (const part of ['lib', 'prebuilds']) {
     cpSync(path.join(root, 'node_modules/node-pty', part), path.join(target, part), {
       recursive: true,
       filter: (file) => !/\.(pdb|map|test\.js)$/.test(file),
@@ -26,14 +27,25 @@ function copyNodePty() {
   }
 }
 
+const grammarPackages = ['web-tree-sitter', 'tree-sitter-bash'];
+
 function copyGrammar() {
-  for (const name of ['web-tree-sitter', 'tree-sitter-bash']) {
+  for (const name of grammarPackages) {
     cpSync(path.join(root, 'node_modules', name, `${name}.wasm`), path.join(dist, `${name}.wasm`));
-    cpSync(path.join(root, 'node_modules', name, 'LICENSE'), path.join(dist, `${name}.LICENSE`));
   }
 }
 
+function writeTexts(bundledFiles) {
+  const copied = ['node-pty', ...grammarPackages].map((name) => `node_modules/${name}`);
+  writeFileSync(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), noticesOf(root, [...bundledFiles, ...copied]));
+  writeFileSync(path.join(dist, 'listing.md'), listingOf(readFileSync(path.join(root, 'README.md'), 'utf8')));
+}
+
 rmSync(dist, { recursive: true, force: true });
-await bundle({ absWorkingDir: root, entryPoints, outdir: dist }, './node-pty/lib/index.js');
+const { metafile } = await bundle(
+  { absWorkingDir: root, entryPoints, outdir: dist, metafile: true },
+  './node-pty/lib/index.js',
+);
 copyNodePty();
 copyGrammar();
+writeTexts(Object.keys(metafile.inputs));

@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine';
 import type { Configuration } from '../engine/settings';
 import { storeWithoutEngine } from '../engine/storedSettings';
 import { buildOf, seatName } from './address';
+import { readFaults } from './faults';
 import { connectOrStart, type EngineClientOptions } from './launch';
 import { EngineGone, type EngineProcess, Link } from './link';
 import type { Method } from './protocol';
@@ -14,6 +15,8 @@ export type { EngineClientOptions };
 /** The engine of a workspace, in its own process. It is started by the first call that needs it. */
 export class EngineClient implements Engine, Disposable {
   private readonly connections = new Emitter();
+  private readonly starts = new Emitter();
+  private readonly losses = new Emitter<EngineProcess>();
   private configuration: Configuration | undefined;
   private build: string | undefined;
   private seat: string | undefined;
@@ -25,6 +28,8 @@ export class EngineClient implements Engine, Disposable {
 
   /** It may be another engine than before, with revisions of its own. */
   readonly onDidConnect = this.connections.event;
+  readonly onDidStartEngine = this.starts.event;
+  readonly onDidLoseEngine = this.losses.event;
 
   readonly exec = this.forward('exec');
   readonly wait = this.forward('wait');
@@ -81,11 +86,16 @@ export class EngineClient implements Engine, Disposable {
     });
   }
 
+  /** What this workspace's engines failed to catch. */
+  faults(): string[] {
+    return this.seat === undefined ? [] : readFaults(this.seat);
+  }
+
   /** Its jobs go on, for the linger time at least. */
   dispose(): void {
     this.disposed = true;
     this.link?.close();
-    this.connections.dispose();
+    for (const emitter of [this.connections, this.starts, this.losses]) emitter.dispose();
   }
 
   private get openLink(): Link | undefined {
@@ -117,7 +127,7 @@ export class EngineClient implements Engine, Disposable {
   private async connect(): Promise<Link> {
     if (this.disposed) throw new Refusal('Agent Exec is shutting down. Nothing was run.');
     if (!this.seat) throw new Refusal('No folder is open, and commands run only inside one.');
-    return this.openLink ?? this.adopt(await connectOrStart(this.seat, this.options));
+    return this.openLink ?? this.adopt(await connectOrStart(this.seat, this.options, () => this.starts.fire()));
   }
 
   private async adopt(link: Link): Promise<Link> {
@@ -129,6 +139,7 @@ export class EngineClient implements Engine, Disposable {
       throw error;
     }
     this.link = link;
+    link.whenLost(() => this.losses.fire(link.engine));
     this.connections.fire();
     return link;
   }

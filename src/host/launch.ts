@@ -22,7 +22,7 @@ const START_MS = 20_000;
 const MAX_STARTS = 3;
 
 /** Connects to the seat's engine, starting one if none answers. */
-export async function connectOrStart(seat: string, options: EngineClientOptions): Promise<Link> {
+export async function connectOrStart(seat: string, options: EngineClientOptions, onStart?: () => void): Promise<Link> {
   const deadline = Date.now() + START_MS;
   let started: Started | undefined;
   let starts = 0;
@@ -39,6 +39,7 @@ export async function connectOrStart(seat: string, options: EngineClientOptions)
     if (!started || ending !== undefined) {
       started = start(seat, options);
       starts++;
+      onStart?.();
     }
     await sleep(LOOK_MS);
   }

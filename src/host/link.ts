@@ -31,6 +31,7 @@ export interface EngineProcess {
 
 export class Link {
   private calls = 0;
+  private closedHere = false;
 
   private constructor(
     private readonly socket: Socket,
@@ -75,7 +76,13 @@ export class Link {
     }
   }
 
+  /** For an end that `close` did not cause. */
+  whenLost(listener: () => void): void {
+    this.socket.once('close', () => this.closedHere || listener());
+  }
+
   close(): void {
+    this.closedHere = true;
     this.socket.destroy();
   }
 

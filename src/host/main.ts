@@ -6,6 +6,7 @@ import path from 'node:path';
 import { LocalEngine } from '../engine/localEngine';
 import { privateFolder, secretFile } from './address';
 import { Clients } from './clients';
+import { recordFault } from './faults';
 import { leaveSeat, takeSeat } from './seat';
 import { serve } from './serve';
 import { startWatchdog } from './watchdog';
@@ -54,7 +55,7 @@ async function main(seat: string, stateRoot: string | undefined): Promise<void> 
   // Cleaners of temporary files spare a live socket, but not an old file beside it.
   server.on('connection', () => void Promise.resolve().then(publishSecrets));
   // A fault in one piece of background work is no reason to lose every job.
-  process.on('unhandledRejection', (reason) => console.error(reason));
+  process.on('unhandledRejection', (reason) => recordFault(seat, reason));
 }
 
 const [seat, stateRoot] = process.argv.slice(2);
@@ -62,4 +63,5 @@ if (seat === undefined) {
   console.error('This is the engine of Agent Exec. The editor or `agent-exec mcp` starts it when it is needed.');
   process.exit(2);
 }
+process.on('uncaughtExceptionMonitor', (error) => recordFault(seat, error));
 void main(seat, stateRoot);

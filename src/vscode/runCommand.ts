@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { execTool } from '../tools';
 import type { Connection } from './connection';
+import type { Log } from './log';
 import { PERSON } from './tools/callers';
 import { callTool, requireFolder } from './tools/callTool';
 import { withSignal } from './waiting';
@@ -8,7 +9,7 @@ import { withSignal } from './waiting';
 const RESULT_SCHEME = 'agent-exec-result';
 
 /** `agentExec.run`: the person calls `exec`, and reads what a model would. */
-export function registerRunCommand(connection: Connection): vscode.Disposable {
+export function registerRunCommand(connection: Connection, log: Log): vscode.Disposable {
   const results = new Map<string, string>();
   let runs = 0;
 
@@ -20,7 +21,9 @@ export function registerRunCommand(connection: Connection): vscode.Disposable {
     const text = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title: 'Running the command', cancellable: true },
       (_progress, cancellation) =>
-        withSignal(cancellation, (signal) => callTool(connection, { tool: execTool, input, caller: PERSON, signal })),
+        withSignal(cancellation, (signal) =>
+          log.call(execTool.name, () => callTool(connection, { tool: execTool, input, caller: PERSON, signal })),
+        ),
     );
     const uri = vscode.Uri.from({ scheme: RESULT_SCHEME, path: `/Result ${++runs}.log` });
     results.set(uri.toString(), text);

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { tools } from '../../tools';
 import type { Tool } from '../../tools/tool';
 import type { Connection } from '../connection';
+import type { Log } from '../log';
 import { withSignal } from '../waiting';
 import { registerAddRule } from './addRule';
 import { Approvals } from './approvals';
@@ -10,14 +11,16 @@ import { callTool } from './callTool';
 import { prepare } from './preparation';
 import { splitIntoParts } from './resultParts';
 
-export function registerTools(connection: Connection, callers: Callers): vscode.Disposable {
+export function registerTools(connection: Connection, callers: Callers, log: Log): vscode.Disposable {
   const approvals = new Approvals(connection);
   const register = (tool: Tool): vscode.Disposable =>
     vscode.lm.registerTool<unknown>(tool.name, {
       prepareInvocation: (options) => prepare(tool, options, approvals, connection),
       async invoke({ input, toolInvocationToken }, cancellation) {
-        const call = { tool, input, caller: callers.of(toolInvocationToken), approved: approvals.admit(input) };
-        const text = await withSignal(cancellation, (signal) => callTool(connection, { ...call, signal }));
+        const text = await log.call(tool.name, () => {
+          const call = { tool, input, caller: callers.of(toolInvocationToken), approved: approvals.admit(input) };
+          return withSignal(cancellation, (signal) => callTool(connection, { ...call, signal }));
+        });
         return new vscode.LanguageModelToolResult(
           splitIntoParts(text).map((part) => new vscode.LanguageModelTextPart(part)),
         );

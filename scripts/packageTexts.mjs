@@ -1,0 +1,29 @@
+// Texts that the build derives for the package.
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+
+/**
+ * The README for the extension's page. That page follows links and loads images only from the web, and its reader has
+ * installed the extension already.
+ */
+export function listingOf(readme) {
+  return readme
+    .replace(/^## (Install, run and test|Docs)\n[^]*?(?=^## |(?![^]))/gm, '')
+    .replace(/^!\[.*\]\((?!https:).*\)\n+/gm, '')
+    .replace(/ See \[[^\]]+\]\((?!https:)[^)]+\)\./g, '')
+    .replace(/\[([^\]]+)\]\((?!https:)[^)]+\)/g, '$1');
+}
+
+/** The licence of each package that one of `files` belongs to. */
+export function noticesOf(root, files) {
+  const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const read = (file) => readFileSync(path.resolve(root, folder, file), 'utf8').trim();
+    const { name, version, license, repository } = JSON.parse(read('package.json'));
+    const texts = readdirSync(path.resolve(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    const text =
+      texts.map(read).join('\n\n') || `Its package has no licence file. See ${repository.url ?? repository}.`;
+    return `${name} ${version} (${license})\n\n${text}\n`;
+  });
+  return ['Agent Exec includes the following software.\n', ...notices].join(`\n${'-'.repeat(80)}\n\n`);
+}
