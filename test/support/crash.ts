@@ -20,12 +20,12 @@ export function watchdogOf(engine: Started): number | undefined {
   return readEntries(idOf(engine)).find((entry) => entry.kind === 'watchdog')?.process.pid;
 }
 
-/** Its shells and their children bear its id in their environment, and its watchdog in its arguments. */
-function processesOf(engine: Started): string[] {
+/** An engine's shells and their children bear its id in their environment, and its watchdog in its arguments. */
+export function processesWith(text: string, files = ['environ', 'cmdline']): string[] {
   return readdirSync('/proc').filter((pid) => {
     try {
       const read = (file: string) => readFileSync(`/proc/${pid}/${file}`, 'latin1');
-      return /^\d+$/.test(pid) && (read('environ') + read('cmdline')).includes(idOf(engine));
+      return /^\d+$/.test(pid) && files.some((file) => read(file).includes(text));
     } catch {
       return false;
     }
@@ -35,7 +35,7 @@ function processesOf(engine: Started): string[] {
 export async function expectNothingLeft(engine: Started, pids: number[] = []): Promise<void> {
   const left = () => [
     ...[engine.pid, ...pids].filter(isRunning),
-    ...processesOf(engine),
+    ...processesWith(idOf(engine)),
     ...readdirSync(runtimeDirectory()).filter((name) => name.includes(idOf(engine))),
     ...filesIn(path.dirname(engine.socket)).filter((name) => name === idOf(engine)),
   ];
