@@ -19,10 +19,10 @@ export function noticesOf(root, files) {
   const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   const notices = [...folders].sort().map((folder) => {
     const read = (file) => readFileSync(path.resolve(root, folder, file), 'utf8').trim();
-    const { name, version, license, repository } = JSON.parse(read('package.json'));
+    const { name, version, license } = JSON.parse(read('package.json'));
     const texts = readdirSync(path.resolve(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    const text =
-      texts.map(read).join('\n\n') || `Its package has no licence file. See ${repository.url ?? repository}.`;
+    // A package that is published without its licence needs a copy here, or the build fails.
+    const text = texts.map(read).join('\n\n') || read(path.join(import.meta.dirname, 'licences', `${name}.txt`));
     return `${name} ${version} (${license})\n\n${text}\n`;
   });
   return ['Agent Exec includes the following software.\n', ...notices].join(`\n${'-'.repeat(80)}\n\n`);
