@@ -69,7 +69,8 @@ export function checkNews(model: Model, { notes }: Result): void {
 /** Checks output that should follow line `after`, and gives the last whole line in it. */
 export function checkLines(job: Job, output: string, after: number): number {
   if (output === '(no output)') return after;
-  const lines = output.split('\n');
+  // The terminal echoes ctrl+c.
+  const lines = output.replace(/\^C$/, '').split('\n');
   let last = after;
   for (const [index, line] of lines.entries()) {
     const omitted = /^\[lines? ([\d,]+)(?: to ([\d,]+))? omitted\]$/.exec(line);

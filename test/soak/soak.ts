@@ -118,6 +118,7 @@ export async function soak({ seed, operations, log = (line: string) => void line
     const rounds = planRounds(operations, randomFrom(`${seed}`));
     for (const [index, ending] of rounds.entries()) {
       await runRound(Math.ceil((operations * (index + 1)) / rounds.length), ending);
+      if (index % 5 === 4) log(`${totals.operations} operations after ${process.uptime().toFixed(0)} s`);
     }
     const last = world.engine.engineProcess!;
     await endEngine(last.pid);
