@@ -20,7 +20,8 @@ export function spawnGroup(file, args, env) {
   child.all.on('data', (chunk) => (output += chunk));
   const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
   const kill = () => child.pid && signalGroup(child.pid, 'SIGKILL');
-  process.once('exit', kill);
+  // First, so that the editor is gone before anything that it would make again is removed.
+  process.prependOnceListener('exit', kill);
 
   return {
     exited,

@@ -25,6 +25,11 @@ export async function endEngine(pid: number): Promise<void> {
   await waitUntil('the engine to end', () => !signal(pid, 0));
 }
 
+/** For where nothing can be waited for. An engine cleans up after itself. */
+export function signalEngines(folders: string[]): void {
+  for (const pid of folders.flatMap(enginePids)) signal(pid, 'SIGTERM');
+}
+
 export async function endEngines(folders: string[]): Promise<void> {
   await Promise.all(folders.flatMap(enginePids).map(endEngine));
 }

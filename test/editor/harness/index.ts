@@ -8,7 +8,7 @@ import type * as vscode from 'vscode';
 import type { ToolOutcome } from './agent/extension';
 import { AgentLink } from './agentLink';
 import { openWindow, type Backend } from './backend';
-import { endEngines, enginePids } from './engines';
+import { endEngines, enginePids, signalEngines } from './engines';
 import { createScratch, THEMES, type LaunchOptions, type Theme } from './scratch';
 import { confirmations, readConfirmation, screenshot, terminalText, type Confirmation } from './screen';
 import { waitUntil } from './wait';
@@ -190,6 +190,12 @@ export async function launchEditor(options: LaunchOptions = {}): Promise<Editor>
   const scratch = createScratch(options);
   const link = new AgentLink();
   let backend: Backend | undefined;
+  // For a run that is interrupted. The editor and the browser have exit handlers of their own.
+  process.once('exit', () => {
+    if (!existsSync(scratch.profile.root)) return;
+    signalEngines(scratch.folders);
+    scratch.profile.remove();
+  });
   try {
     await link.install(scratch.profile);
     const opened = await link.connectAfter(async () => (backend = await openWindow({ ...scratch, vsix })));

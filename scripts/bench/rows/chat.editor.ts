@@ -1,0 +1,155 @@
+import assert from 'node:assert/strict';
+import { type Chat, type Editor, launchEditor, NO_OP_TOOL } from '../../../test/editor/harness';
+import { endEngines } from '../../../test/editor/harness/engines';
+import { waitUntil } from '../../../test/editor/harness/wait';
+import { exec, PEER, runInTerminal, type Runner, settle, timeEcho, watchStalls } from '../chatTools';
+import { type Comparison, median } from '../comparison';
+
+/** Each costs two reloads of the window. */
+const FIRST_ROUNDS = 3;
+/** The figure is a small difference between two noisy ones. */
+const ECHO_ROUNDS = 31;
+const ECHO_WARM_UP_ROUNDS = 3;
+
+/** 10 MB, in lines of 100 bytes. */
+const LINES = 100_000;
+const line = (number: number): string => String(number).padStart(99, '0');
+const LINES_TEXT = Array.from({ length: LINES }, (_, index) => `${line(index + 1)}\n`).join('');
+const PRINT = 'cat lines.txt';
+/** 200 MB, coloured. */
+const FLOOD = `yes $'\\e[32mcompiled\\e[0m ${'.'.repeat(81)}' | head -n 2000000`;
+const STALL_GOAL_MS = 50;
+
+/** Otherwise the editor's tool would be timed with our clicks. The editor asks once whether this is meant. */
+async function approveEverything(editor: Editor): Promise<void> {
+  const call = runInTerminal(await editor.newChat(), 'true');
+  await (await editor.confirmation()).press('Enable');
+  await call;
+}
+
+/** In a window that has run nothing, with no engine and no terminal. */
+async function timeFirst(editor: Editor, run: Runner): Promise<number> {
+  await editor.executeCommand('workbench.action.terminal.killAll');
+  await editor.executeCommand('workbench.action.closePanel');
+  await editor.reload();
+  await endEngines(editor.folders);
+  const chat = await editor.newChat();
+  await chat.callTool(NO_OP_TOOL);
+  await settle(editor);
+  assert.equal(editor.enginePid(), undefined);
+  return timeEcho(chat, run);
+}
+
+async function firstCommand(editor: Editor): Promise<Comparison> {
+  const ours: number[] = [];
+  const theirs: number[] = [];
+  for (let round = 0; round < FIRST_ROUNDS; round++) {
+    theirs.push(await timeFirst(editor, runInTerminal));
+    ours.push(await timeFirst(editor, exec));
+  }
+  return againstPeer("a window's first command", median(ours), median(theirs), 0.5);
+}
+
+async function warmEcho(editor: Editor): Promise<Comparison> {
+  const chat = await editor.newChat();
+  const tasks = [
+    async () => (await chat.callTool(NO_OP_TOOL)).elapsedMs,
+    () => timeEcho(chat, exec),
+    () => timeEcho(chat, runInTerminal),
+  ];
+  const times = tasks.map((): number[] => []);
+  for (let round = -ECHO_WARM_UP_ROUNDS; round < ECHO_ROUNDS; round++) {
+    for (const [index, task] of tasks.entries()) {
+      await settle(editor);
+      const time = await task();
+      if (round >= 0) times[index].push(time);
+    }
+  }
+  const [nothing, ours, theirs] = times.map(median);
+  await chat.end();
+  return againstPeer(`warm echo, less ${nothing.toFixed(0)} ms for no work`, ours - nothing, theirs - nothing, 0.1);
+}
+
+/** A new chat whose terminal is on the screen. */
+async function chatWithTerminal(editor: Editor): Promise<Chat> {
+  await editor.executeCommand('workbench.action.terminal.killAll');
+  const chat = await editor.newChat();
+  await exec(chat, 'echo showing');
+  await waitUntil('the terminal to show', async () => /^showing$/m.test(await editor.terminalText()));
+  await settle(editor);
+  return chat;
+}
+
+async function untilShown(editor: Editor, result: string): Promise<number> {
+  const job = /^\[job (\d+) exit 0/.exec(result)?.[1];
+  assert.ok(job, result);
+  await waitUntil('its end to show', async () => (await editor.terminalText()).includes(`[job ${job} exit 0`));
+  return Number(job);
+}
+
+async function tenMegabytes(editor: Editor): Promise<Comparison> {
+  const chat = await chatWithTerminal(editor);
+  const ours: number[] = [];
+  for (let round = 0; round < 3; round++) {
+    const { text, elapsedMs } = await exec(chat, PRINT);
+    await untilShown(editor, text);
+    const address = /agent-exec:[^\s\]]+/.exec(text)![0];
+    const kept = await editor.evaluate(
+      async (api, uri) => Buffer.from(await api.workspace.fs.readFile(api.Uri.parse(uri))).toString(),
+      address,
+    );
+    assert.ok(kept === LINES_TEXT, 'The transcript differs from what was printed.');
+    ours.push(elapsedMs);
+    await settle(editor);
+  }
+  await timeEcho(chat, runInTerminal);
+  const theirs = await runInTerminal(chat, PRINT);
+  assert.ok(theirs.text.includes(line(LINES)), theirs.text.slice(0, 1000));
+  return againstPeer('10 MB, every line kept', median(ours), theirs.elapsedMs, 0.05);
+}
+
+async function longestStall(editor: Editor): Promise<Comparison> {
+  const chat = await chatWithTerminal(editor);
+  await editor.executeCommand('agentExec.jobs.focus');
+  const start = performance.now();
+  const flooded = await watchStalls(editor, async () => {
+    const { text } = await exec(chat, FLOOD);
+    assert.match(text, /^\[2,000,000 lines/m);
+    await untilShown(editor, text);
+  });
+  const end = 2 * performance.now() - start;
+  const atRest = await watchStalls(editor, () => waitUntil('as long again', () => performance.now() > end));
+  return {
+    work: { name: "the extension host's longest stall, under 200 MB", value: flooded },
+    reference: { name: 'at rest', value: atRest },
+    unit: 'ms',
+    goal: `under ${STALL_GOAL_MS} ms`,
+    met: flooded < STALL_GOAL_MS,
+  };
+}
+
+function againstPeer(name: string, ours: number, theirs: number, ratio: number): Comparison {
+  return {
+    work: { name, value: ours },
+    reference: { name: PEER, value: theirs },
+    unit: 'ms',
+    goal: `${ratio} or less`,
+    met: ours <= theirs * ratio,
+  };
+}
+
+/** One editor for all, with the extension's default settings. Stored jobs would start an engine early, so they come last. */
+export async function measure(): Promise<Comparison[]> {
+  const editor = await launchEditor({
+    settings: { 'chat.tools.global.autoApprove': true },
+    files: { 'lines.txt': LINES_TEXT },
+  });
+  try {
+    await approveEverything(editor);
+    const comparisons: Comparison[] = [];
+    for (const row of [firstCommand, warmEcho, longestStall, tenMegabytes]) comparisons.push(await row(editor));
+    return comparisons;
+  } finally {
+    await editor.close();
+  }
+}
