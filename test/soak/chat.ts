@@ -8,7 +8,7 @@ import type { Random } from './random';
 /** Nothing here takes more than seconds, even on a loaded machine. Waits are given longer, so none just runs out. */
 const HANG_MS = 45_000;
 export const PATIENT = { wait_ms: 2 * HANG_MS };
-const HISTORY_LENGTH = 40;
+const HISTORY_LENGTH = 80;
 
 export interface World {
   engine: EngineClient;

@@ -186,7 +186,7 @@ async function trespass(chat: Chat, job: Job) {
 
 export const STARTS = [
   { name: 'start a job', weight: 40, run: (chat) => startFinite(chat, 1 + chat.random.below(400)) },
-  { name: 'flood', weight: 10, run: (chat) => startFinite(chat, 10_000 + chat.random.below(150_000)) },
+  { name: 'flood', weight: 6, run: (chat) => startFinite(chat, 10_000 + chat.random.below(150_000)) },
   { name: 'start a server', weight: 18, run: (chat) => startLasting(chat, 'plainly') },
   { name: 'time out', weight: 6, run: (chat) => startLasting(chat, 'to time out') },
   { name: 'cancel a command', weight: 10, run: (chat) => startLasting(chat, 'to be cancelled') },

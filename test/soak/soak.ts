@@ -14,7 +14,7 @@ import { noteEngineKilled } from './model';
 import { type Random, randomFrom } from './random';
 import { measureAtRest, type Usage } from './resources';
 
-const CALLERS = ['a', 'b', 'c', 'd'];
+const CALLERS = [...'abcdefgh'];
 const MAX_OPEN_JOBS = 5;
 /** A grace this short keeps jobs that ignore TERM from taking most of the time. */
 const SETTINGS = { jobs: { stopGraceSeconds: 0.2 } };
@@ -23,7 +23,7 @@ type Ending = 'engine kill' | 'client restart' | 'rest';
 
 /** Kills come in the first 40%, since a leak shows only in an engine that lives on. */
 function planRounds(operations: number, random: Random): Ending[] {
-  const rounds = Math.max(10, Math.round(operations / 200));
+  const rounds = Math.max(10, Math.round(operations / 400));
   return Array.from({ length: rounds }, (_, index) => {
     if (index < rounds * 0.4) return random.below(4) === 0 ? 'client restart' : 'engine kill';
     return (rounds - index) % 3 === 1 ? 'rest' : 'client restart';
