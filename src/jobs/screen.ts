@@ -5,8 +5,6 @@ import type { RawLog } from './rawLog';
 
 /** A query that wants an answer, or a change to the mode of the cursor keys or to the alternate screen. */
 const NEEDS_EMULATOR = /\x1b\]1[01];\?|\x1b\[(?:[?>]?[\d;]*(?:[nct]|\$p)|\?(?:\d+;)*(?:1|47|1047|1049)(?:;\d+)*[hl])/;
-/** Most output has no sequence but colours, which one quick pass shows. */
-const BEYOND_COLOUR = /\x1b(?:[^[]|\[[\d;]*[^\d;mK])/;
 /** The text and background colours that programs ask for, by the number of their query: a dark theme. */
 const COLOURS = { 10: 'ffff/ffff/ffff', 11: '0000/0000/0000' };
 /** Cursor keys taken and given back, and the screen cleared. */
@@ -41,13 +39,11 @@ export class Screen implements Disposable {
       const text = this.carried + chunk.toString('latin1');
       const lastEscape = text.indexOf('\x1b', text.length - LONGEST_SEQUENCE);
       this.carried = lastEscape < 0 ? '' : text.slice(lastEscape);
-      if (BEYOND_COLOUR.test(text)) {
-        for (const [sequence] of text.matchAll(PAINTING)) {
-          if (!sequence.endsWith('J')) this.holdsCursorKeys = sequence.endsWith('h');
-          this.paintsInPlace = this.holdsCursorKeys && (this.paintsInPlace || sequence.endsWith('J'));
-        }
-        needed ||= this.paintsInPlace || NEEDS_EMULATOR.test(text);
+      for (const [sequence] of text.matchAll(PAINTING)) {
+        if (!sequence.endsWith('J')) this.holdsCursorKeys = sequence.endsWith('h');
+        this.paintsInPlace = this.holdsCursorKeys && (this.paintsInPlace || sequence.endsWith('J'));
       }
+      needed ||= this.paintsInPlace || NEEDS_EMULATOR.test(text);
     }
     if (needed) this.feed(Math.max(this.fedTo, this.raw.end - chunk.length - CATCH_UP_BYTES));
   }
