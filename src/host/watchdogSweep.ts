@@ -1,4 +1,6 @@
 // Clears up after dead engines. All that it acts on comes from the user's private runtime folder.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { endProcesses } from '../process/endProcesses';
 import { enginesWithLedgers, type Entry, isEngineRunning, ledgerPath } from '../process/ledger';
@@ -55,9 +57,7 @@ async function endRemains(engineId: string, entries: Entry[], system: System, ju
 async function run([program = '', ...args]: string[], env: Record<string, string>): Promise<void> {
   const limits = { timeout: PROGRAM_MS, killSignal: 'SIGKILL' } as const;
   try {
-    // Loaded here, or every engine's first command would wait for it.
-    const { execa } = await import('execa');
-    await execa(program, args, { ...limits, cwd: '/', env, extendEnv: false, stdio: 'ignore' });
+    await once(spawn(program, args, { ...limits, cwd: '/', env, stdio: 'ignore', windowsHide: true }), 'exit');
   } catch {
     // There is no one to tell, and the rest must still be cleared up.
   }

@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import type { TerminalModes } from './system';
 
 /** Node cannot read a terminal's settings, so this costs a process. Undefined where there is no `stty`. */
@@ -5,11 +7,12 @@ export async function readTerminalModes(device: string): Promise<TerminalModes |
   if (process.platform === 'win32') return undefined;
   const deviceFlag = process.platform === 'linux' ? '-F' : '-f';
   const env = { PATH: `/bin:/usr/bin:${process.env.PATH}`, LC_ALL: 'C' };
-  const options = { env, extendEnv: false, reject: false, stdin: 'ignore', stderr: 'ignore', timeout: 2000 } as const;
-  // Loaded on first use, which keeps it off the path of an engine's first command.
-  const { execa } = await import('execa');
-  const { stdout, failed } = await execa('stty', [deviceFlag, device, '-a'], options);
-  return failed ? undefined : parseTerminalModes(stdout);
+  // Not execa, whose loading would hold up the first prompt, and whose size the engine's start.
+  const listing = promisify(execFile)('stty', [deviceFlag, device, '-a'], { env, timeout: 2000 });
+  return listing.then(
+    ({ stdout }) => parseTerminalModes(stdout),
+    () => undefined,
+  );
 }
 
 export function parseTerminalModes(listing: string): TerminalModes {
