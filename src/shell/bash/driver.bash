@@ -16,6 +16,8 @@ __ae_count_forks() {
   if [[ -r /proc/$$/stat ]]; then
     # The page faults of the children that it has waited for.
     builtin read -r </proc/$$/stat
+    # Matching takes quadratic time, and the field lies well within this.
+    REPLY=${REPLY:0:128}
     REPLY=${REPLY##*) }
     REPLY=${REPLY#* * * * * * * * }
     REPLY=${REPLY%% *}

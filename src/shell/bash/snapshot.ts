@@ -8,8 +8,17 @@ import { isCarried } from '../variables';
 /** The driver assigns these, so a shell in which one is read-only is replaced by one in which it is not. */
 const LOCKED = /^declare -\w*r\w* (REPLY|TMOUT|OPTIND|SECONDS|PWD|OLDPWD|__ae_(?:token|cwd|input|command))\b/;
 
+/** Functions can be most of a snapshot and seldom change, so each snapshot's are kept for the next. */
+const functionsOf = new WeakMap<Snapshot, Functions>();
+
+interface Functions {
+  names: string;
+  bodies: string;
+  definitions: [key: string, body: string][];
+}
+
 /** Reads the last whole snapshot that `__ae_save` appended. */
-export function parseSnapshot(saved: Buffer): Snapshot | undefined {
+export function parseSnapshot(saved: Buffer, _command?: Buffer, before?: Snapshot): Snapshot | undefined {
   const sections = saved.toString('latin1').split('\0');
   const end = sections.lastIndexOf('end');
   if (end < 7) return undefined;
@@ -24,15 +33,22 @@ export function parseSnapshot(saved: Buffer): Snapshot | undefined {
     if (LOCKED.test(statement)) locked += ` ${name}`;
     else if (name && isCarried(name)) definitions.set(`variable ${name}`, keepNewlines(statement));
   }
-  for (const [name, body] of splitFunctions(names, bodies)) {
-    if (!name.startsWith('__ae_')) definitions.set(`function ${name}`, body);
-  }
+  const functions = readFunctions(names, bodies, before && functionsOf.get(before));
+  for (const [key, body] of functions.definitions) definitions.set(key, body);
   for (const statement of splitStatements(aliases)) {
     const name = /^alias (?:-- )?([^=]+)=/.exec(statement)?.[1];
     if (name) definitions.set(`alias ${name}`, `\\builtin ${statement}`);
   }
   const hidden = stack.split('\n').flatMap((name) => localsOf(definitions.get(`function ${name}`) ?? ''));
-  return { definitions, hidden, residue: residue + locked };
+  const snapshot = { definitions, hidden, residue: residue + locked };
+  functionsOf.set(snapshot, functions);
+  return snapshot;
+}
+
+function readFunctions(names: string, bodies: string, earlier: Functions | undefined): Functions {
+  if (earlier?.names === names && earlier.bodies === bodies) return earlier;
+  const own = splitFunctions(names, bodies).filter(([name]) => !name.startsWith('__ae_'));
+  return { names, bodies, definitions: own.map(([name, body]) => [`function ${name}`, body]) };
 }
 
 /** Bash 3 puts a backslash before a value's newline, which on reading would remove both. */
