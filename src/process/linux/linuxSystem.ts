@@ -1,6 +1,6 @@
 import type { System } from '../system';
 import { inputState } from './input';
-import { listeningPorts, portsInUse } from './ports';
+import { hostListeningPorts, hostPortsInUse } from './ports';
 import { readProc } from './procfs';
 import { remains } from './remains';
 import { identify, living, tree } from './tree';
@@ -12,6 +12,6 @@ export const linuxSystem: System = {
   identify,
   bootId: () => readProc('sys/kernel/random/boot_id')?.trim() ?? '',
   inputState: async (root) => inputState(root),
-  listeningPorts: async (processes) => listeningPorts(processes),
-  portsInUse: async () => portsInUse(),
+  listeningPorts: hostListeningPorts,
+  portsInUse: () => hostPortsInUse(),
 };

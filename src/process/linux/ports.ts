@@ -1,16 +1,33 @@
+import { readFile } from 'node:fs/promises';
 import type { ProcessInfo } from '../system';
 import { hostProc, type Procfs } from './procfs';
 
+/** The kernel walks every connection of the machine for these, so they are read only when needed. */
+const TABLES = ['net/tcp', 'net/tcp6'];
 const LISTEN = '0A';
 // Loopback or any address, as the kernel prints them: in words of four bytes, the lowest first.
 const REACHED_BY_IPV4 = /^(0{16}FFFF0000)?(0100007F|0{8})$/;
 const REACHED_BY_IPV6 = /^0{24}0[01]0{6}$/;
 
-export function listeningPorts(processes: ProcessInfo[], proc = hostProc): number[] {
-  const targets = processes.flatMap(({ pid }) => proc.list(`${pid}/fd`).map((fd) => proc.descriptorTarget(pid, fd)));
-  const sockets = new Set(targets.filter((target) => target?.startsWith('socket:')));
-  // The kernel walks every connection of the machine for these tables, so they are read only when needed.
+export function listeningPorts(processes: ProcessInfo[], proc: Procfs): number[] {
+  const sockets = socketsOf(processes, proc);
   return sockets.size === 0 ? [] : portsInUse((socket) => sockets.has(socket), proc);
+}
+
+export async function hostListeningPorts(processes: ProcessInfo[]): Promise<number[]> {
+  const sockets = socketsOf(processes, hostProc);
+  return sockets.size === 0 ? [] : hostPortsInUse((socket) => sockets.has(socket));
+}
+
+/** Reads the tables side by side on the thread pool, since each takes milliseconds that would stall every job. */
+export async function hostPortsInUse(counts?: (socket: string) => boolean): Promise<number[]> {
+  const texts = await Promise.all(TABLES.map((table) => readFile(`/proc/${table}`, 'latin1').catch(() => '')));
+  return portsInUse(counts, { ...hostProc, read: (table) => texts[TABLES.indexOf(table)] });
+}
+
+function socketsOf(processes: ProcessInfo[], proc: Procfs): Set<string | undefined> {
+  const targets = processes.flatMap(({ pid }) => proc.list(`${pid}/fd`).map((fd) => proc.descriptorTarget(pid, fd)));
+  return new Set(targets.filter((target) => target?.startsWith('socket:')));
 }
 
 export function portsInUse(counts: (socket: string) => boolean = () => true, proc = hostProc): number[] {
@@ -26,7 +43,8 @@ export function loopbackAddressOf(port: number, proc: Procfs): string | undefine
 }
 
 function listeners(proc: Procfs): { address: string; port: number; socket: string }[] {
-  return `${proc.read('net/tcp') ?? ''}${proc.read('net/tcp6') ?? ''}`.split('\n').flatMap((row) => {
+  const rows = TABLES.flatMap((table) => proc.read(table)?.split('\n') ?? []);
+  return rows.flatMap((row) => {
     const [, local = '', , state, , , , , , inode] = row.trim().split(/\s+/);
     const [, address, port] = /^(\w+):([0-9A-F]{4})$/.exec(local) ?? [];
     return state === LISTEN && address && port
