@@ -5,7 +5,7 @@ import { oneLine } from '../common/format';
 const MAX_CHARS = 1000;
 
 /** As in `job: 3 is not a known job`, where what matters follows the value. */
-const FIELD_AND_VALUE = /^(?:([a-z_]+): )?("(?:[^"\\]|\\.)*"|\d+) /;
+const FIELD_AND_VALUE = /^(?:([a-z_]+): )?("(?:[^"\\]|\\.)*"|\d+|true) /;
 const QUOTING = /["`\n]|: /;
 /** After its colon come the words of bubblewrap or the container engine, which are the diagnosis. */
 const ABOUT_A_SANDBOX = /sandbox|bubblewrap|container|docker|podman/i;

@@ -5,7 +5,7 @@ import { codeBlock, codeLines, visible } from '../../src/vscode/safeText';
 import { OutputFilter, withoutReports } from '../../src/vscode/terminals/outputFilter';
 import { ScreenWriter } from '../../src/vscode/terminals/screenWriter';
 import { Callers } from '../../src/vscode/tools/callers';
-import { confirmationText } from '../../src/vscode/tools/confirmation';
+import { confirmationText, jobProgressText } from '../../src/vscode/tools/confirmation';
 import { splitIntoParts } from '../../src/vscode/tools/resultParts';
 
 const seeded = { seed: 1, numRuns: 200 };
@@ -118,4 +118,10 @@ describe('a terminal', () => {
     expect(terminal.modes).toEqual(normal);
     expect(rows.filter(Boolean)).toEqual(['$ top', '[exit 0, 0.0s]', '$ top', 'plain', '[exit 0, 0.0s]']);
   });
+});
+
+it("names the job in a call's row, as text", () => {
+  expect(jobProgressText('Stop a job', { job: 3 })).toBe('Stop job 3');
+  expect(jobProgressText("Read a job's output", { job: '*$&*' })).toMatch(/^Read job `+ ?\*\$&\* ?`+'s output$/);
+  expect(jobProgressText('List jobs', {})).toBe('List jobs');
 });

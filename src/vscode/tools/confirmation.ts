@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { formatCount, oneLine, plural } from '../../common/format';
-import type { ExecRequest, InputRequest } from '../../engine/requests';
+import type { ExecRequest, InputRequest, JobReference } from '../../engine/requests';
 import type { Ask } from '../../policy/types';
 import { codeBlock, codeLines, codeSpan, prose } from '../safeText';
 
@@ -71,4 +71,11 @@ function joined(paragraphs: (string | false | undefined)[]): string {
 /** Not "Running": the chat keeps this line after the command has ended or been skipped. */
 export function progressText(request: ExecRequest): string {
   return `Run ${codeSpan(request.command, PROGRESS_CHARS)}`;
+}
+
+/** A tool's title with the job named, so that a row of such calls can be told apart. */
+export function jobProgressText(title: string, request: unknown): string {
+  const { job } = request as { job?: JobReference };
+  const named = typeof job === 'string' ? codeSpan(job, PROGRESS_CHARS) : job;
+  return job === undefined ? title : title.replace('a job', () => `job ${named}`);
 }

@@ -7,7 +7,14 @@ import type { Tool } from '../../tools/tool';
 import type { Connection } from '../connection';
 import type { Approvals } from './approvals';
 import { requireFolder } from './callTool';
-import { confirmationText, confirmationTitle, inputText, inputTitle, progressText } from './confirmation';
+import {
+  confirmationText,
+  confirmationTitle,
+  inputText,
+  inputTitle,
+  jobProgressText,
+  progressText,
+} from './confirmation';
 
 /** What the editor shows for a call, with a confirmation if it needs one. */
 export async function prepare(
@@ -37,13 +44,14 @@ export async function prepare(
       const ask = await approvals.question(input, { ...request, kind: 'input' });
       const command = ask && (await commandOf(request.job, connection));
       return {
-        invocationMessage: tool.title,
+        invocationMessage: new vscode.MarkdownString(jobProgressText(tool.title, request)),
         confirmationMessages: ask && {
           title: inputTitle(request),
           message: new vscode.MarkdownString(inputText(request, command, place, ask)),
         },
       };
     }
+    return { invocationMessage: new vscode.MarkdownString(jobProgressText(tool.title, tool.parse(input))) };
   } catch (error) {
     // The call itself meets the same refusal and runs nothing, so there is nothing to ask.
     if (!(error instanceof Refusal)) throw error;
