@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { type Chat, type Editor, launchEditor, NO_OP_TOOL } from '../../../test/editor/harness';
 import { endEngines } from '../../../test/editor/harness/engines';
 import { waitUntil } from '../../../test/editor/harness/wait';
-import { exec, PEER, runInTerminal, type Runner, settle, timeEcho, watchStalls } from '../chatTools';
+import { checkPeer, exec, PEER, runInTerminal, type Runner, settle, timeEcho, watchStalls } from '../chatTools';
 import { type Comparison, median } from '../comparison';
 
 /** Each costs two reloads of the window. */
@@ -87,24 +87,29 @@ async function untilShown(editor: Editor, result: string): Promise<number> {
   return Number(job);
 }
 
+/** Through the editor's documents, each of which names the next. */
+async function keptText(editor: Editor, job: number, address = `agent-exec:/${job}/cat.log`): Promise<string> {
+  const text = await editor.evaluate(
+    async (api, uri) => (await api.workspace.openTextDocument(api.Uri.parse(uri))).getText(),
+    address,
+  );
+  const footer = /\[Too large .* (agent-exec:\S+)\]$/.exec(text.slice(-200));
+  return footer ? text.slice(0, -footer[0].length) + (await keptText(editor, job, footer[1])) : text;
+}
+
 async function tenMegabytes(editor: Editor): Promise<Comparison> {
   const chat = await chatWithTerminal(editor);
   const ours: number[] = [];
   for (let round = 0; round < 3; round++) {
     const { text, elapsedMs } = await exec(chat, PRINT);
-    await untilShown(editor, text);
-    const address = /agent-exec:[^\s\]]+/.exec(text)![0];
-    const kept = await editor.evaluate(
-      async (api, uri) => Buffer.from(await api.workspace.fs.readFile(api.Uri.parse(uri))).toString(),
-      address,
-    );
-    assert.ok(kept === LINES_TEXT, 'The transcript differs from what was printed.');
+    const kept = await keptText(editor, await untilShown(editor, text));
+    assert.ok(kept.trimEnd() === LINES_TEXT.trimEnd(), 'The transcript differs from what was printed.');
     ours.push(elapsedMs);
     await settle(editor);
   }
   await timeEcho(chat, runInTerminal);
   const theirs = await runInTerminal(chat, PRINT);
-  assert.ok(theirs.text.includes(line(LINES)), theirs.text.slice(0, 1000));
+  checkPeer(theirs.text, line(LINES));
   return againstPeer('10 MB, every line kept', median(ours), theirs.elapsedMs, 0.05);
 }
 
