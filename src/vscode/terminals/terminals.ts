@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Disposable, DisposableStore } from '../../common/lifecycle';
+import { type Disposable, DisposableStore, timer } from '../../common/lifecycle';
 import type { Engine } from '../../engine/engine';
 import type { JobSummary } from '../../engine/results';
 import type { JobList } from '../jobList';
@@ -9,11 +9,16 @@ import { JobTerminal } from './jobTerminal';
 /** About what a terminal's tab has room for. */
 const NAME_CHARS = 30;
 
+/** The window does one thing at a time, so a quick command's result goes through it before its drawing. Too short to notice. */
+const HEAD_START_MS = 100;
+
 /** A terminal for each caller that runs a command, and one for each job that someone asks to see. */
 export class Terminals implements Disposable {
   private readonly ofCallers = new Map<string, JobTerminal>();
   private readonly ofJobs = new Map<number, JobTerminal>();
   private readonly subscriptions = new DisposableStore();
+  private readonly held: JobSummary[] = [];
+  private headStart: Disposable | undefined;
 
   constructor(
     private readonly engine: Engine,
@@ -23,7 +28,7 @@ export class Terminals implements Disposable {
     this.subscriptions.add(
       jobs.onDidChange(({ added, removed }) => {
         // Jobs from before this window are not played again.
-        for (const job of added) if (job.startedAt >= since) this.showToCaller(job);
+        for (const job of added) if (job.startedAt >= since) this.hold(job);
         for (const number of removed) {
           this.ofJobs.get(number)?.dispose();
           this.ofJobs.delete(number);
@@ -35,6 +40,8 @@ export class Terminals implements Disposable {
 
   /** Leave the focus alone unless the person asked for this terminal. */
   showJob(job: JobSummary, { preserveFocus = false } = {}): void {
+    // Or a caller's new terminal would cover this one a moment later.
+    this.showHeld();
     let own = this.ofJobs.get(job.number);
     if (!own || own.isClosed) {
       own = this.create(`Job ${job.number}: ${plainLabel(job.name ?? job.command, NAME_CHARS)}`);
@@ -49,8 +56,20 @@ export class Terminals implements Disposable {
   }
 
   dispose(): void {
+    this.headStart?.dispose();
     this.subscriptions.dispose();
     for (const own of this.all()) own.dispose();
+  }
+
+  private hold(job: JobSummary): void {
+    this.held.push(job);
+    this.headStart ??= timer(HEAD_START_MS, () => this.showHeld());
+  }
+
+  private showHeld(): void {
+    this.headStart?.dispose();
+    this.headStart = undefined;
+    for (const job of this.held.splice(0)) this.showToCaller(job);
   }
 
   private showToCaller(job: JobSummary): void {
