@@ -224,3 +224,13 @@ describe('removal', () => {
     expect(await store.prune(() => false)).toEqual([2]);
   });
 });
+
+test('a job whose draft moves to the workspace during a prune is not taken for expired', async () => {
+  store.saveRecord(record(1));
+  store.startDraft(2);
+  const pruning = store.prune(() => false);
+  store.folder(2).ensure();
+  store.saveRecord(record(2));
+  expect(await pruning).toEqual([]);
+  expect(store.loadRecords().map(({ number }) => number)).toEqual([1, 2]);
+});

@@ -116,6 +116,8 @@ export class JobStore {
       const record = readRecord(stored.directory, stored.job);
       if (record === 'foreign') continue;
       const { bytes, writtenAt } = await measure(stored.directory);
+      // Gone since the listing, as a draft is once its job is saved. That says nothing of the job's age.
+      if (writtenAt === 0) continue;
       const ended = record !== 'missing' && record.state.kind !== 'running';
       candidates.push({ ...stored, bytes, ended, lastActiveAt: ended ? (record.endedAt ?? writtenAt) : writtenAt });
     }
