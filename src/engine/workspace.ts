@@ -121,8 +121,6 @@ export class Workspace {
     if (configuration.settings.approval.deny.length > 0) await refuseDenied(request, configuration.settings);
     const stay = await session.enter(configuration);
     try {
-      const takenPorts = await portsTakenBefore(request, stay.setup.sandbox);
-
       // No waiting from here on, so that two calls cannot both pass a check.
       signal?.throwIfAborted();
       this.refuseIfClosed(session);
@@ -130,10 +128,11 @@ export class Workspace {
       if (request.reset) session.reset();
       const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
       const job = this.registry.create(spec, configuration.settings.transcripts.maxMB * MB);
-      job.takenPorts = takenPorts;
+      // It fails only with the sandbox, of which the command's own start then tells.
+      job.takenPorts = portsTakenBefore(request, stay.setup.sandbox).catch(() => new Set());
       job.approvedAsInteractive = interactive && request.approved === true;
       job.run = new Run(job, {
-        acquire: () => stay.acquire(),
+        acquire: async () => (await Promise.all([stay.acquire(), job.takenPorts]))[0],
         graceMs: () => this.configurationOf(spec.caller.id).settings.jobs.stopGraceSeconds * 1000,
         timeoutMs: request.timeoutMs,
       });

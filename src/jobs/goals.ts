@@ -88,7 +88,7 @@ export class Goals implements Disposable {
     const { job, port } = this;
     if (!port || this.met) return [];
     if (this.accepts) return job.live ? [`port ${port.number} accepts`] : [];
-    const wasTaken = job.takenPorts.has(port.number);
+    const wasTaken = (await job.takenPorts).has(port.number);
     const taken = this.taken?.note ?? (wasTaken ? takenNote(job, port.number, await port.holder()) : undefined);
     if (!job.live) return [taken];
     const own = (await job.run?.controls?.ports()) ?? [];

@@ -63,8 +63,8 @@ export class Job implements Disposable {
   toldOfPrompt = 0;
   /** The transcript's revision when the caller was last shown a full screen. */
   toldOfScreen = 0;
-  /** The ports known to have been in use before the command started. */
-  takenPorts = new Set<number>();
+  /** The ports known to have been in use before the command started, which waits for this. */
+  takenPorts = Promise.resolve(new Set<number>());
   /** For the result that reports its end. */
   readonly endNotes: string[] = [];
 

@@ -20,10 +20,11 @@ export async function waitForPort(
   signal: AbortSignal,
 ): Promise<boolean> {
   const since = Date.now();
+  const takenPorts = await job.takenPorts;
   let takenBy: string | undefined;
   while (!signal.aborted) {
     if (!(await port.accepts())) {
-      job.takenPorts.delete(port.number);
+      takenPorts.delete(port.number);
       takenBy = undefined;
     } else if ((await job.run?.controls?.ports())?.includes(port.number)) {
       return true;
@@ -31,7 +32,7 @@ export async function waitForPort(
       const holder = await port.holder();
       const wasFirst = holder !== undefined && holder.number < job.number;
       // A port can be opened for a job by a process outside its tree, as Docker does.
-      if (!wasFirst && !job.takenPorts.has(port.number)) return true;
+      if (!wasFirst && !takenPorts.has(port.number)) return true;
       takenBy = takenNote(job, port.number, holder);
     }
     onMiss(takenBy);
