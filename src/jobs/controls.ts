@@ -5,7 +5,7 @@ import type { ProcessInfo } from '../process/system';
 import type { Shell } from '../shell/shell';
 import { InputMonitor } from './inputMonitor';
 import type { Job } from './job';
-import { clamp, Poller } from './poller';
+import { clamp, onSharedBeat, Poller } from './poller';
 import type { Screen } from './screen';
 import { CTRL_C, Typist } from './typing';
 
@@ -31,7 +31,9 @@ export class Controls implements Disposable {
     this.typist = new Typist(shell, screen, this.input);
     // A server says something as it starts to listen, so output is the cue to look.
     const surveyDelay = (): number =>
-      clamp(Date.now() - job.lastOutputAt, clamp((Date.now() - job.spec.startedAt) / 5, 500, 5000), 60_000);
+      onSharedBeat(
+        clamp(Date.now() - job.lastOutputAt, clamp((Date.now() - job.spec.startedAt) / 5, 500, 5000), 60_000),
+      );
     this.portSurvey = this.subscriptions.add(new Poller(() => this.lookForPorts(), surveyDelay));
     this.portSurvey.schedule();
     this.subscriptions.add(this.input.onChange(onInputChange));

@@ -1,5 +1,8 @@
 import type { Disposable } from '../common/lifecycle';
 
+/** A look that is due sooner follows the job's start or its output, and is kept on time. */
+const MIN_SHARED_MS = 1000;
+
 /** Looks again and again, one look at a time, at a pace that its owner works out afresh after each. */
 export class Poller implements Disposable {
   private timer: NodeJS.Timeout | undefined;
@@ -42,6 +45,14 @@ export class Poller implements Disposable {
     this.disposed = true;
     clearTimeout(this.timer);
   }
+}
+
+/** Moves a long delay by up to a quarter, onto a beat that others with like delays share, so that one scan serves all. */
+export function onSharedBeat(delayMs: number): number {
+  if (delayMs < MIN_SHARED_MS) return delayMs;
+  const beat = 2 ** Math.floor(Math.log2(delayMs / 2));
+  const now = performance.now();
+  return Math.round((now + delayMs) / beat) * beat - now;
 }
 
 export function clamp(value: number, lowest: number, highest: number): number {

@@ -6,7 +6,7 @@ import { remains } from './remains';
 import { identify, living, tree } from './tree';
 
 export const linuxSystem: System = {
-  tree: async (root, known) => tree(root, known),
+  tree,
   living: async (processes) => living(processes),
   remains: async (marks) => remains(marks),
   identify,

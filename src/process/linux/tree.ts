@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { addDescendants, type ProcessId, type ProcessInfo, TAG_PREFIX, type TreeRoot } from '../system';
 import { hostProc, type Procfs, readStat, type Stat } from './procfs';
 
@@ -12,6 +13,12 @@ interface Sighting {
   tags?: string[];
 }
 
+interface Look {
+  sightings: Sighting[];
+  missed: boolean;
+}
+
+let comingLook: Promise<Look> | undefined;
 let cache = new Map<number, Sighting>();
 let cachedAt = 0;
 
@@ -28,9 +35,9 @@ export function living(processes: ProcessId[], proc = hostProc): ProcessInfo[] {
   });
 }
 
-export function tree(root: TreeRoot, known: ProcessInfo[]): ProcessInfo[] {
+export async function tree(root: TreeRoot, known: ProcessInfo[]): Promise<ProcessInfo[]> {
   for (let looks = 1; ; looks++) {
-    const { sightings, missed } = sightAll();
+    const { sightings, missed } = await sharedLook();
     const members = membersOf(hostProc, root, living(known), sightings);
     const alive = living(members);
     if (looks === MAX_LOOKS || (!missed && alive.length === members.length)) return alive;
@@ -45,7 +52,15 @@ export function treeIn(proc: Procfs, root: TreeRoot, known: ProcessInfo[]): { tr
   return { tree: living(members, proc), missed: sightings.some(({ stat }) => !stat) };
 }
 
-function sightAll(): { sightings: Sighting[]; missed: boolean } {
+/** All who ask in one turn of the event loop share a look. It begins after they asked, so it is stale for none. */
+function sharedLook(): Promise<Look> {
+  return (comingLook ??= nextTurn().then(() => {
+    comingLook = undefined;
+    return sightAll();
+  }));
+}
+
+function sightAll(): Look {
   if (performance.now() - cachedAt > CACHE_MS) {
     cache = new Map();
     cachedAt = performance.now();
