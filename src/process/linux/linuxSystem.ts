@@ -1,6 +1,6 @@
 import type { System } from '../system';
 import { inputState } from './input';
-import { hostListeningPorts, hostPortsInUse } from './ports';
+import { hostListeningPorts, portsInUse } from './ports';
 import { readProc } from './procfs';
 import { remains } from './remains';
 import { identify, living, tree } from './tree';
@@ -13,5 +13,6 @@ export const linuxSystem: System = {
   bootId: () => readProc('sys/kernel/random/boot_id')?.trim() ?? '',
   inputState: async (root) => inputState(root),
   listeningPorts: hostListeningPorts,
-  portsInUse: () => hostPortsInUse(),
+  // A command's start waits for this, and on a busy machine the thread pool is much the slower way.
+  portsInUse: async () => portsInUse(),
 };

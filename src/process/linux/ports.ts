@@ -14,15 +14,12 @@ export function listeningPorts(processes: ProcessInfo[], proc: Procfs): number[]
   return sockets.size === 0 ? [] : portsInUse((socket) => sockets.has(socket), proc);
 }
 
+/** Reads the tables on the thread pool, since each takes milliseconds that would stall every job. */
 export async function hostListeningPorts(processes: ProcessInfo[]): Promise<number[]> {
   const sockets = socketsOf(processes, hostProc);
-  return sockets.size === 0 ? [] : hostPortsInUse((socket) => sockets.has(socket));
-}
-
-/** Reads the tables side by side on the thread pool, since each takes milliseconds that would stall every job. */
-export async function hostPortsInUse(counts?: (socket: string) => boolean): Promise<number[]> {
+  if (sockets.size === 0) return [];
   const texts = await Promise.all(TABLES.map((table) => readFile(`/proc/${table}`, 'latin1').catch(() => '')));
-  return portsInUse(counts, { ...hostProc, read: (table) => texts[TABLES.indexOf(table)] });
+  return portsInUse((socket) => sockets.has(socket), { ...hostProc, read: (table) => texts[TABLES.indexOf(table)] });
 }
 
 function socketsOf(processes: ProcessInfo[], proc: Procfs): Set<string | undefined> {
