@@ -242,6 +242,14 @@ it('shows jobs as lost when the engine is killed, in the row, the channel and th
   await spoken(await start('sleep 604')).toContain('running');
 });
 
+it("logs the engine's life and refusals, and no command, output or input", async () => {
+  await expect(editor.invokeTool('exec_input', { job: 1, txt: 'hunter2' })).rejects.toThrow('hunter2');
+  await editor.executeCommand('agentExec.showLog');
+  const log = async () => (await channels()).find((text) => text.includes('Starting an engine'));
+  await soon(log).toMatch(/Connected to the engine[^]*\[error\] The engine[^]*Connected[^]*exec_input refused/);
+  expect(await log()).not.toMatch(/hunter2|doomed|sleep/);
+});
+
 it('has renewed the MCP launcher, and shows the jobs of a client that uses it', async () => {
   await soon(() => readFileSync(mcpServer.args[0], 'utf8')).toContain('cli.js');
 
