@@ -241,6 +241,12 @@ describe('without confirmations', () => {
     await editor.updateSetting('agentExec.shell.path', undefined);
   });
 
+  it('opens the chat with the agent that has our tools', async () => {
+    await editor.executeCommand('agentExec.openChat');
+    await editor.page.locator('.interactive-input-part').getByText('Exec', { exact: true }).waitFor();
+    expect(await editor.page.locator('.interactive-input-part').innerText()).not.toContain('#exec');
+  });
+
   it('leaves no process behind once the window has been closed for the linger time', async () => {
     await editor.updateSetting('agentExec.engine.lingerSeconds', 1);
     const { output } = await exec('sleep 600 & echo $!', {}, editor);
