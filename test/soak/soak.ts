@@ -43,10 +43,13 @@ function chooseOperation(chat: Chat) {
 /** Stops the jobs that a disruption left in doubt, or all of them. */
 async function tidy(chat: Chat, all: boolean): Promise<void> {
   for (const job of [...chat.jobs.values()].filter((job) => !job.ended && (all || job.inDoubt))) {
+    const hadNumber = job.number !== undefined;
     await stop(chat, job).catch((error) => {
-      if (job.number !== undefined || !error.message.includes('is not a known job')) throw error;
+      if (hadNumber || !error.message.includes('is not a known job')) throw error;
       chat.jobs.delete(job.name);
     });
+    // It may have ended within the call that was cut off. Such a command is kept only for a while, so it is left be.
+    if (!hadNumber) job.lines = job.seen = 0;
   }
 }
 
