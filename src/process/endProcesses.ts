@@ -14,7 +14,7 @@ const MAX_PAUSE_MS = 100;
 /** TERM, then KILL after the grace, until the tree is empty. Gives the processes that would not go. */
 export async function endProcesses(tree: Tree, graceMs: number): Promise<ProcessInfo[]> {
   const killAt = Date.now() + graceMs;
-  let remaining = await tree.processes();
+  let remaining = oldestFirst(await tree.processes());
   if (graceMs > 0) {
     // Only once: what a program starts in order to clean up is left to finish within the grace.
     await tree.signal(remaining, 'SIGTERM');
@@ -24,7 +24,12 @@ export async function endProcesses(tree: Tree, graceMs: number): Promise<Process
     if (Date.now() > killAt + KILL_WAIT_MS) break;
     if (Date.now() >= killAt) await tree.signal(remaining, 'SIGKILL');
     await sleep(pause);
-    remaining = await tree.processes();
+    remaining = oldestFirst(await tree.processes());
   }
   return remaining;
+}
+
+/** A shell that saw its child die before its own signal came would run its next command. */
+function oldestFirst(processes: ProcessInfo[]): ProcessInfo[] {
+  return [...processes].sort((one, other) => Number(one.started) - Number(other.started) || one.pid - other.pid);
 }

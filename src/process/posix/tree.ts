@@ -16,8 +16,8 @@ const marksSeen = new Map<string, Marks>();
 const keyOf = ({ pid, started }: ProcessId): string => `${pid} ${started}`;
 
 function among(rows: Row[], processes: ProcessId[]): Row[] {
-  const keys = new Set(processes.map(keyOf));
-  return rows.filter((row) => keys.has(keyOf(row)));
+  const byKey = new Map(rows.map((row) => [keyOf(row), row]));
+  return processes.flatMap((one) => byKey.get(keyOf(one)) ?? []);
 }
 
 /** If ps cannot be run, as when no more processes can start, those known must still be stopped. */
