@@ -244,9 +244,13 @@ it('shows jobs as lost when the engine is killed, in the row, the channel and th
 
 it("logs the engine's life and refusals, and no command, output or input", async () => {
   await expect(editor.invokeTool('exec_input', { job: 1, txt: 'hunter2' })).rejects.toThrow('hunter2');
-  await editor.executeCommand('agentExec.showLog');
-  const log = async () => (await channels()).find((text) => text.includes('Starting an engine'));
+  const log = async () => {
+    // Only the channel in the panel has a document, and the last test's may still be on its way there.
+    await editor.executeCommand('agentExec.showLog');
+    return (await channels()).find((text) => text.includes('[info] Agent Exec')) ?? '';
+  };
   await soon(log).toMatch(/Connected to the engine[^]*\[error\] The engine[^]*Connected[^]*exec_input refused/);
+  expect(await log()).toContain('Starting an engine');
   expect(await log()).not.toMatch(/hunter2|doomed|sleep/);
 });
 
