@@ -38,10 +38,7 @@ type UnixPty = IPty & { fd: number; ptsName: string; destroy(): void; on(event: 
 
 /** More than the kernel holds for a terminal, so a drain gets all that was written, yet ends under a flood. */
 const DRAIN_BYTES = 256 * 1024;
-/** A read gives 4 KB at most. Taking several at once spreads the cost of a chunk, but the writer waits meanwhile. */
-const batch = Buffer.allocUnsafe(16 * 1024);
-/** A read of this much is part of a flood. After a smaller one, another would most likely find nothing. */
-const FLOOD_BYTES = 4000;
+const drainBuffer = Buffer.allocUnsafe(16 * 1024);
 
 /** A program on a pseudo-terminal, with node-pty's traps worked around. */
 export class Pty implements PseudoTerminal {
@@ -59,7 +56,7 @@ export class Pty implements PseudoTerminal {
     openTerminals.add(this.terminal.fd);
     // Without a holder of the other side, Node takes the program's exit for the end and drops what is unread.
     const held = openSync(this.device, constants.O_RDWR | constants.O_NOCTTY);
-    this.terminal.onData((chunk) => this.data.fire(this.withBacklog(chunk as unknown as Buffer)));
+    this.terminal.onData((chunk) => this.data.fire(chunk as unknown as Buffer));
     // node-pty throws a read error at the whole process unless someone else listens for it.
     this.terminal.on('error', () => this.markClosed());
     this.exited = new Promise((resolve) =>
@@ -86,10 +83,15 @@ export class Pty implements PseudoTerminal {
   /** Delivers, before it returns, everything that programs have written so far. */
   drain(): void {
     for (let total = 0; this.open && total < DRAIN_BYTES;) {
-      const length = this.readSome(0);
+      let length: number;
+      try {
+        length = readSync(this.terminal.fd, drainBuffer);
+      } catch {
+        return;
+      }
       if (length === 0) return;
       total += length;
-      this.data.fire(Buffer.from(batch.subarray(0, length)));
+      this.data.fire(Buffer.from(drainBuffer.subarray(0, length)));
     }
   }
 
@@ -105,22 +107,6 @@ export class Pty implements PseudoTerminal {
       for (const signal of ['SIGHUP', 'SIGCONT']) this.terminal.kill(signal);
     this.markClosed();
     await this.exited;
-  }
-
-  private withBacklog(chunk: Buffer): Buffer {
-    if (!this.open || chunk.length < FLOOD_BYTES || chunk.length >= batch.length) return chunk;
-    let length = chunk.copy(batch);
-    for (let last = length; last >= FLOOD_BYTES && length < batch.length; length += last) last = this.readSome(length);
-    return Buffer.from(batch.subarray(0, length));
-  }
-
-  /** Into the batch. Nothing, if there is nothing to read. */
-  private readSome(offset: number): number {
-    try {
-      return readSync(this.terminal.fd, batch, offset, batch.length - offset, null);
-    } catch {
-      return 0;
-    }
   }
 
   private markClosed(): void {
