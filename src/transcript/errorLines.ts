@@ -93,9 +93,9 @@ export function recogniseError(line: string): ErrorMatch | undefined {
   return readsLikeError ? { rank: 1, before: 0, after: 0 } : undefined;
 }
 
-/**
- * Matches somewhere in every line that recogniseError accepts, in UTF-8 read as latin1, so that a log can be scanned
- * without decoding or splitting it. Literals only, which keeps it fast; the escapes are the bytes of ✕ ✖, ● and ×.
- */
-export const ERROR_HINT =
-  /rror|ERR|[Ff]ail|FAIL|fatal|FATAL|xception|panic|Traceback|not ok |not found|No such file|Permission denied|undefined reference|unbound variable|Segmentation fault|Aborted|Killed|\.go:|: \*\*\* |\xe2\x9c[\x95\x96]|\xe2\x97\x8f|\xc3\x97/g;
+/** Every line that recogniseError accepts has one of these, so a log can be scanned without decoding or splitting it. */
+export const ERROR_HINTS: readonly string[] = [
+  ...['rror', 'ERRO', 'ERR!', 'fail', 'Fail', 'FAIL', 'fatal', 'FATAL', 'xception', 'panic', 'Traceback', 'not ok '],
+  ...['not found', 'No such file', 'Permission denied', 'undefined reference', 'unbound variable'],
+  ...['Segmentation fault', 'Aborted', 'Killed', '.go:', ': *** ', '✕ ', '✖ ', '● ', ' × '],
+];

@@ -1,10 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ERROR_HINT, recogniseError } from '../../src/transcript/errorLines';
+import { ERROR_HINTS, recogniseError } from '../../src/transcript/errorLines';
+import { LiteralSearch } from '../../src/transcript/read/literalSearch';
 
 const FIXTURES = new URL('../fixtures/errors/', import.meta.url);
 const linesOf = (file) => readFileSync(new URL(file, FIXTURES), 'utf8').split('\n');
-const hinted = (line) => Buffer.from(line).toString('latin1').search(ERROR_HINT) >= 0;
+const hints = new LiteralSearch(ERROR_HINTS);
+const hinted = (line) => hints.find(Buffer.from(line), 0) >= 0;
 
 /** What a reader needs from each tool's real output (model-labelled). */
 const KEY_TEXT = {
@@ -93,4 +96,27 @@ test('the hint finds every recognised line, also with any one word left out', ()
 
 test('the hint passes over an ordinary log', () => {
   expect(['compiled unit 1', ' ✓ adds 3ms', '[INFO] Building demo 1'].filter(hinted)).toEqual([]);
+});
+
+test('the search for hints finds the first line that has one, wherever it starts and the text ends', () => {
+  const hint = fc.constantFrom(...ERROR_HINTS);
+  const piece = fc.oneof(
+    hint,
+    hint.map((text) => text.slice(1)),
+    hint.map((text) => text.slice(0, -1)),
+    fc.constantFrom('\n', 'x', 'é'),
+  );
+  const property = fc.property(fc.array(piece, { maxLength: 6 }), fc.nat(8), (pieces, from) => {
+    const bytes = Buffer.from(pieces.join(''));
+    const starts = ERROR_HINTS.map((literal) => bytes.indexOf(literal, from)).filter((start) => start >= 0);
+    const found = hints.find(bytes, from);
+    if (starts.length === 0) return void expect(found).toBe(-1);
+    expect(starts).toContain(found);
+    expect(bytes.subarray(Math.min(...starts), found).includes('\n')).toBe(false);
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test('a literal that the search could step over is refused', () => {
+  expect(() => new LiteralSearch(['ERR'])).toThrow('ERR is too short');
 });

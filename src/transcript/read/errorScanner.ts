@@ -1,6 +1,7 @@
 import { headOf } from '../../common/format';
-import { ERROR_HINT, type ErrorMatch, recogniseError } from '../errorLines';
+import { ERROR_HINTS, type ErrorMatch, recogniseError } from '../errorLines';
 import { NEWLINE, type Position, countNewlines, wholeCharacters } from '../log/bytes';
+import { LiteralSearch } from './literalSearch';
 
 export interface ErrorLine extends ErrorMatch {
   at: Position;
@@ -20,8 +21,8 @@ const FEW_REPEATS = 10;
 const MAX_REPEATS = 100;
 /** Verdicts remembered, so that a flood of like lines is not judged line by line. */
 const MAX_SHAPES = 4096;
-/** Small enough for the copy as a string to die young. */
-const BLOCK_BYTES = 64 * 1024;
+
+const hints = new LiteralSearch(ERROR_HINTS);
 
 /** Collects the lines that report errors as text goes by, in bounded memory. */
 export class ErrorScanner {
@@ -33,28 +34,21 @@ export class ErrorScanner {
   }
 
   scan(text: Buffer, start: Position, startsMidLine: boolean): void {
-    let from = startsMidLine ? text.indexOf(NEWLINE) + 1 || text.length : 0;
     let counted = 0;
     let line = start.line;
-    while (from < text.length) {
-      const to = text.indexOf(NEWLINE, from + BLOCK_BYTES) + 1 || text.length;
-      const block = text.toString('latin1', from, to);
-      ERROR_HINT.lastIndex = 0;
-      while (ERROR_HINT.test(block)) {
-        const hit = ERROR_HINT.lastIndex - 1;
-        const first = from + (hit > 0 ? block.lastIndexOf('\n', hit - 1) + 1 : 0);
-        const newline = block.indexOf('\n', hit);
-        const last = newline < 0 ? to : from + newline;
-        const error = this.judge(text, first, Math.min(last, first + JUDGED_BYTES));
-        if (error) {
-          line += countNewlines(text.subarray(counted, first));
-          counted = first;
-          this.found.push({ ...error, at: { offset: start.offset + first, line } });
-          if (this.found.length > KEPT_PER_END * 12) this.found = thinErrors(this.found);
-        }
-        ERROR_HINT.lastIndex = last - from + 1;
+    let hit = hints.find(text, startsMidLine ? text.indexOf(NEWLINE) + 1 || text.length : 0);
+    while (hit >= 0) {
+      const first = text.lastIndexOf(NEWLINE, hit) + 1;
+      const newline = text.indexOf(NEWLINE, hit);
+      const last = newline < 0 ? text.length : newline;
+      const error = this.judge(text, first, Math.min(last, first + JUDGED_BYTES));
+      if (error) {
+        line += countNewlines(text.subarray(counted, first));
+        counted = first;
+        this.found.push({ ...error, at: { offset: start.offset + first, line } });
+        if (this.found.length > KEPT_PER_END * 12) this.found = thinErrors(this.found);
       }
-      from = to;
+      hit = hints.find(text, last + 1);
     }
   }
 
