@@ -113,7 +113,7 @@ export class Workspace {
   /** Either refuses, having run nothing, or gives a job. */
   async start(session: Session, request: StartRequest, signal?: AbortSignal): Promise<Job> {
     const configuration = this.configurationOf(session.caller.id);
-    const { command, description, stdin, name, interactive = false, background = false } = request;
+    const { command, description, stdin, name, timeoutMs, interactive = false, background = false } = request;
     const cwd = resolveCwd(request.cwd, configuration.folders);
     this.refuseIfClosed(session);
     // A job is about to make .agent-exec, and a sandbox that it then holds open may protect only what was there first.
@@ -127,14 +127,14 @@ export class Workspace {
       this.admit(session.caller, request);
       if (request.reset) session.reset();
       const spec = { caller: session.caller, name, description, command, stdin, cwd, interactive, background };
-      const job = this.registry.create(spec, configuration.settings.transcripts.maxMB * MB);
+      const job = this.registry.create({ ...spec, timeoutMs }, configuration.settings.transcripts.maxMB * MB);
       // It fails only with the sandbox, of which the command's own start then tells.
       job.takenPorts = portsTakenBefore(request, stay.setup.sandbox).catch(() => new Set());
       job.approvedAsInteractive = interactive && request.approved === true;
       job.run = new Run(job, {
         acquire: async () => (await Promise.all([stay.acquire(), job.takenPorts]))[0],
         graceMs: () => this.configurationOf(spec.caller.id).settings.jobs.stopGraceSeconds * 1000,
-        timeoutMs: request.timeoutMs,
+        timeoutMs,
       });
       this.stays.set(job, stay);
       void job.ended().then(() => stay.leave());

@@ -16,6 +16,7 @@ export interface JobSpec {
   cwd: string;
   interactive: boolean;
   background: boolean;
+  timeoutMs?: number;
   startedAt: number;
 }
 

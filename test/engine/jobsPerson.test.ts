@@ -22,6 +22,16 @@ test('running a job again replaces it under its name, and tells its caller', asy
   await expect(engine.runAgain({ job: job! })).rejects.toThrow(`Job ${again} is running under the same name`);
 });
 
+test('a job that is run again keeps its timeout, also after a restart', async () => {
+  const before = await startJobs();
+  const job = await before.start('sleep 600', { timeout_ms: 200 });
+  await before.reaches(await before.engine.runAgain({ job }), 'timedOut');
+  await before.engine.dispose();
+
+  const { engine, reaches } = await startJobs({ folders: before.folders });
+  await reaches(await engine.runAgain({ job }), 'timedOut');
+});
+
 test('a job that could not be run again is left running', async () => {
   const { engine, exec, workspace, details } = await startJobs();
   mkdirSync(path.join(workspace, 'gone'));

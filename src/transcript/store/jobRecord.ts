@@ -21,6 +21,7 @@ export interface JobRecord {
   cwd: string;
   interactive: boolean;
   background: boolean;
+  timeoutMs?: number;
   startedAt: number;
   endedAt?: number;
   state: EndState | { kind: 'running' };
@@ -56,6 +57,7 @@ const recordSchema: z.ZodType<JobRecord> = z.object({
   cwd: z.string(),
   interactive: z.boolean(),
   background: z.boolean(),
+  timeoutMs: z.int32().positive().optional(),
   startedAt: time,
   endedAt: time.optional(),
   state: z.discriminatedUnion('kind', [
