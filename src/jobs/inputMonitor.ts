@@ -31,6 +31,8 @@ interface Typed {
 const QUIET_MOMENT_MS = 150;
 /** The same after a line that got only its echo: an event loop watches its input even while it awaits the answer. */
 const UNANSWERED_MS = 3000;
+/** How long a new event loop's processes must use no CPU before it counts as waiting, and the longest that is awaited. */
+const START_MS = { idle: 400, longest: 10_000 };
 /** How long keys get to wake their reader. Those of an unfinished line may never do so. */
 const WAKE_MS = { line: 1000, keys: 50 };
 /** More than this reaches the reader in several parts, between which it sleeps. */
@@ -51,6 +53,7 @@ export class InputMonitor implements Disposable {
   /** How things stood at the last prompt. */
   private asked = { id: 0, inputs: -1, reader: '', revision: -1, lines: 0 };
   private modes = { turn: '', canonical: true, echo: true, assumed: false };
+  private cpu = { usedMs: -1, since: 0 };
   private disposed = false;
   readonly onChange = this.changed.event;
   prompt: Prompt | undefined;
@@ -74,6 +77,10 @@ export class InputMonitor implements Disposable {
     const output = job.raw.bytesFrom(typed.outputAt).toString('latin1');
     // Readline ends its echo by switching bracketed paste off.
     return /\n(\x1b\[\?2004l\r)?$/.test(output) && output.split('\n').length - 1 <= typed.lines;
+  }
+
+  get commandEnded(): boolean {
+    return this.disposed;
   }
 
   /** Output came, or a call began to wait. */
@@ -143,14 +150,15 @@ export class InputMonitor implements Disposable {
     // A program that may not be looked into, such as sudo, still shows a password prompt in the terminal's modes.
     const opaque = state.kind === 'unknown' && this.quietMs >= QUIET_MOMENT_MS && state.hidden === true;
     const secret = (reading !== undefined || opaque) && (await this.hidesTyping(reading));
-    if (reading || secret) {
+    const asks = secret || (reading !== undefined && !(await this.isStarting(reading)));
+    if (asks) {
       await this.terminal.flush();
       // What it waits for may be the terminal's answer to a query.
       await this.screen.caughtUp();
     }
     if (this.disposed || inputs !== this.inputs) return;
     this.unknown = state.kind === 'unknown';
-    if (!reading && !secret) return this.show(undefined);
+    if (!asks) return this.show(undefined);
     this.typed = undefined;
     this.backlogBytes = 0;
     const polls = !secret && reading?.hasOtherWork === true;
@@ -164,6 +172,16 @@ export class InputMonitor implements Disposable {
     if (this.personIsTyping && this.prompt) return true;
     if (this.quietMs < QUIET_MOMENT_MS) return false;
     return how !== 'amongOthers' || !this.awaitsAnswer;
+  }
+
+  /** An event loop may watch its input long before its first prompt, as `node inspect` does while its child loads. */
+  private async isStarting({ how, hasOtherWork, turn }: Reading): Promise<boolean> {
+    const isNewLoop = how === 'amongOthers' && hasOtherWork && readerOf(turn) !== this.asked.reader;
+    // A line editor leaves canonical mode as it prompts, so it is spared the delay.
+    if (!isNewLoop || !this.modes.canonical || this.quietMs >= START_MS.longest) return false;
+    const usedMs = (await this.terminal.processes()).reduce((sum, { cpuMs }) => sum + cpuMs, 0);
+    if (usedMs !== this.cpu.usedMs) this.cpu = { usedMs, since: Date.now() };
+    return Date.now() - this.cpu.since < START_MS.idle;
   }
 
   /** Reading the modes costs a process, so a line editor is at first assumed to be as it was at its last prompt. */

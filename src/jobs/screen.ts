@@ -5,6 +5,7 @@ import type { RawLog } from './rawLog';
 
 /** A query that wants an answer, or a change to the mode of the cursor keys or to the alternate screen. */
 const NEEDS_EMULATOR = /\x1b\]1[01];\?|\x1b\[(?:[?>]?[\d;]*(?:[nct]|\$p)|\?(?:\d+;)*(?:1|47|1047|1049)(?:;\d+)*[hl])/;
+const ENDS_WITH_QUERY = /\x1b(?:\]1[01];\?(?:\x07|\x1b\\)|\[[?>]?[\d;]*(?:[nct]|\$p))$/;
 /** The text and background colours that programs ask for, by the number of their query: a dark theme. */
 const COLOURS = { 10: 'ffff/ffff/ffff', 11: '0000/0000/0000' };
 /** Cursor keys taken and given back, and the screen cleared. */
@@ -25,6 +26,8 @@ export class Screen implements Disposable {
   private holdsCursorKeys = false;
   /** A program has taken the cursor keys and cleared the screen: full-screen without the alternate one, as `top` is. */
   paintsInPlace = false;
+  /** Nothing has been printed since a query, as when its answer is awaited. */
+  endsWithQuery = false;
 
   constructor(
     private readonly raw: RawLog,
@@ -35,10 +38,12 @@ export class Screen implements Disposable {
   /** `chunk` has just been appended to the raw log. */
   notice(chunk: Buffer, fullScreen: boolean): void {
     let needed = fullScreen || this.paintsInPlace;
+    this.endsWithQuery = false;
     if (this.carried || chunk.includes(0x1b)) {
       const text = this.carried + chunk.toString('latin1');
       const lastEscape = text.indexOf('\x1b', text.length - LONGEST_SEQUENCE);
       this.carried = lastEscape < 0 ? '' : text.slice(lastEscape);
+      this.endsWithQuery = ENDS_WITH_QUERY.test(this.carried);
       for (const [sequence] of text.matchAll(PAINTING)) {
         if (!sequence.endsWith('J')) this.holdsCursorKeys = sequence.endsWith('h');
         this.paintsInPlace = this.holdsCursorKeys && (this.paintsInPlace || sequence.endsWith('J'));

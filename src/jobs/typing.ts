@@ -12,8 +12,10 @@ const LINE_PART = /[^\r\n\x04]{250}(?=[^\r\n\x04])/gu;
 const BETWEEN_KEYS_MS = 5;
 /** Longer than programs wait before taking an escape for the key itself, not for the start of a sequence. */
 const AFTER_ESCAPE_MS = 120;
-/** How long a program gets, after a query, to set the terminal up for the answer. */
-const REPLY = { tries: 5, pauseMs: 30 };
+/** The time that a program gets, after a query, to set the terminal up for the answer. A busy machine needs it all. */
+const REPLY_PAUSES_MS = [30, 30, 30, 30, 60, 120, 240, 480, 960];
+/** It gets only this many of them if it printed more after the query. */
+const BRIEF_PAUSES = 4;
 /** These take the terminal back when a program that they started is suspended. */
 const RESUMERS = /^((ba|da|z|k|mk|fi|c|tc|a)?sh|gdb|lldb)$/;
 const NOT_SUSPENDED =
@@ -57,16 +59,23 @@ export class Typist {
     this.replies += answer;
     if (isUnderWay) return;
     await this.input.answering(answer, async () => {
-      let expected = false;
-      for (let tries = 0; tries < REPLY.tries && !expected; tries++) {
-        if (tries > 0) await sleep(REPLY.pauseMs);
-        const modes = await this.shell.terminal.modes().catch(() => undefined);
-        expected = !modes?.canonical || !modes.echo;
-      }
+      const expected = await this.expectsReply();
       const { replies } = this;
       this.replies = '';
       if (expected) await Promise.all([this.input.noteTurn(), this.shell.type(Buffer.from(replies))]);
     });
+  }
+
+  private async expectsReply(): Promise<boolean> {
+    for (let pauses = 0; ; pauses++) {
+      const modes = await this.shell.terminal.modes().catch(() => undefined);
+      // By now the shell may be running the next command, which did not ask.
+      if (this.input.commandEnded) return false;
+      if (!modes?.canonical || !modes.echo) return true;
+      const pauseMs = REPLY_PAUSES_MS[pauses];
+      if (pauseMs === undefined || (pauses >= BRIEF_PAUSES && !this.screen.endsWithQuery)) return false;
+      await sleep(pauseMs);
+    }
   }
 
   /** False if it was held back. */

@@ -134,6 +134,14 @@ describe('screens', () => {
     expect(first.output).toBe('ab\nc');
   });
 
+  test('a query is answered for a program that is slow to read, and not for the next command', async () => {
+    const query = `printf '\\033[6n'`;
+    const { first, exec } = await converse(`${query}; sleep .3; read -rs -d R _; echo answered`);
+    expect(first).toMatchObject({ state: 'exit 0', output: 'answered' });
+    await exec(`${query}; sleep .05`);
+    expect((await exec('exec </dev/tty; stty -icanon; sleep .3; read -t 0 || echo none')).output).toBe('none');
+  });
+
   test('a resize reaches an interactive job, and no other', async () => {
     for (const [interactive, size] of [
       [true, '20 80'],

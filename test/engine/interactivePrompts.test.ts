@@ -48,6 +48,14 @@ describe('prompts', () => {
     expect((await converse(command, { until: '^up' })).first.state).toBe('ready');
   });
 
+  test('an event loop that watches its input while its child works is not waiting yet', async () => {
+    const work = '`node -e "for (end = Date.now() + 500; Date.now() < end; );"`';
+    const { first } = await converse(
+      `node -e 'process.stdin.resume(); child_process.exec(${work}, () => console.log("ask"))'`,
+    );
+    expect(first).toMatchObject({ state: WAITING, output: 'ask' });
+  });
+
   test('idle_ms ends the wait on a busy program, and is off by default', async () => {
     const { type, wait, workspace } = await converse(
       `read; echo one; ${untilFile('go')}; echo two; sleep .4; echo three`,
