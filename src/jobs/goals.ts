@@ -3,6 +3,7 @@ import { Emitter, when } from '../common/events';
 import { oneLine } from '../common/format';
 import { type Disposable, DisposableStore, timer } from '../common/lifecycle';
 import { Pattern } from '../transcript/read/pattern';
+import { patternHints } from '../transcript/read/patternHints';
 import type { Job } from './job';
 import { type PortProbe, takenNote, waitForPort } from './waitForPort';
 
@@ -68,7 +69,7 @@ export class Goals implements Disposable {
   }
 
   async notes(ranOut: boolean): Promise<string[]> {
-    const notes = [this.failure ?? this.untilNote(ranOut), ...(await this.portNotes())];
+    const notes = [...this.untilNotes(ranOut), ...(await this.portNotes())];
     return notes.filter((note) => note !== undefined);
   }
 
@@ -77,11 +78,13 @@ export class Goals implements Disposable {
     this.store.dispose();
   }
 
-  private untilNote(ranOut: boolean): string | undefined {
-    if (this.line !== undefined) return `until matched: ${oneLine(this.line, QUOTED_CHARS)}`;
-    if (this.until === undefined || !ranOut) return undefined;
-    if (this.behind) return 'the wait ended before all output was searched; use exec_read with grep';
-    return 'no new line matches the pattern; exec_read with grep also searches what you have seen';
+  private untilNotes(ranOut: boolean): string[] {
+    if (this.failure !== undefined) return [this.failure];
+    if (this.line !== undefined) return [`until matched: ${oneLine(this.line, QUOTED_CHARS)}`];
+    if (this.until === undefined || !ranOut) return [];
+    if (this.behind) return ['the wait ended before all output was searched; use exec_read with grep'];
+    const hints = patternHints(this.until);
+    return ['no new line matches the pattern; exec_read with grep also searches what you have seen', ...hints];
   }
 
   private async portNotes(): Promise<(string | undefined)[]> {

@@ -57,6 +57,22 @@ test('even a wait of no length searches a backlog before using it up', async () 
   expect((await ask('exec_wait', { job, until: 'fo+und', wait_ms: 0 })).state).toBe('ready');
 });
 
+test("a pattern in another tool's syntax gets a hint when it matches nothing", async () => {
+  const { exec, ask } = await startJobs();
+  const { job } = await exec('echo "error 1 a|b"; sleep 600', { until: 'error' });
+  const hints = async (grep: string) => (await ask('exec_read', { job, grep })).notes.slice(1);
+  for (const [pattern, hint] of [
+    ['error\\|warning', 'literal bar'],
+    ['/Error/i', 'no slashes or flags'],
+    ['[[:digit:]]', 'no [:classes:]'],
+    ['b\\n', 'one line at a time'],
+  ]) {
+    expect(await hints(pattern)).toEqual([expect.stringContaining(hint)]);
+    expect((await ask('exec_wait', { job, until: pattern, wait_ms: 0 })).notes[1]).toContain(hint);
+  }
+  for (const pattern of ['a\\|b', '/usr/lib', 'x[^\\n]', 'C:\\\\new']) expect(await hints(pattern)).toEqual([]);
+});
+
 test('the quote of a long line holds the match', async () => {
   const { exec } = await startJobs();
   for (const width of [150, 5000]) {

@@ -3,6 +3,7 @@ import type { Position } from '../log/bytes';
 import type { Excerpt, Selector } from '../types';
 import { fitNotes, lineRange, offsetAdvice, roomBeside } from './notes';
 import { Pattern } from './pattern';
+import { patternHints } from './patternHints';
 import { type Match, blocksOf, matchesOf, matchingPart } from './search';
 import { type Line, type Snapshot, bytesFor } from './snapshot';
 
@@ -54,9 +55,9 @@ class Listing {
     return true;
   }
 
-  excerpt(whyEmpty: string): Excerpt {
+  excerpt(...whyEmpty: string[]): Excerpt {
     const clipped = this.longLine !== undefined || this.nextLine !== undefined;
-    const notes = this.empty && !clipped ? [whyEmpty, ...this.conditions] : this.notes(this.longLine, this.nextLine);
+    const notes = this.empty && !clipped ? [...whyEmpty, ...this.conditions] : this.notes(this.longLine, this.nextLine);
     return { text: this.rows.join('\n'), notes: fitNotes(notes, this.budget), clipped };
   }
 
@@ -104,7 +105,7 @@ export async function selectLines(
     pattern.dispose();
   }
   signal?.throwIfAborted();
-  return listing.excerpt(`no match in ${lineRange(first, last)}`);
+  return listing.excerpt(`no match in ${lineRange(first, last)}`, ...patternHints(grep ?? ''));
 }
 
 function listRange(snapshot: Snapshot, start: Position, last: number, listing: Listing): void {
