@@ -8,10 +8,10 @@ const QUIET_MS = 90_000;
 const WAITS = { patience: 3, diagnosis: 6 };
 const LISTED = 5;
 
-const ONLY_CD = /^\s*(cd|pushd|Set-Location)(\s[^;&|\n`]*)?;?\s*$/;
+const ONLY_CD = /^(cd|pushd|Set-Location)([ \t][^;&|\n`]*)?;?$/;
 
 export function commandNotes(command: string): string[] {
-  return ONLY_CD.test(command) ? ['a cd lasts for its own command; pass cwd to run the next one there'] : [];
+  return ONLY_CD.test(command.trim()) ? ['a cd lasts for its own command; pass cwd to run the next one there'] : [];
 }
 
 export function promptNotes(job: Job): string[] {

@@ -72,6 +72,7 @@ test('a lone cd gets a note', async () => {
   const { exec } = await startEngine();
   expect((await exec('cd /')).notes).toEqual([expect.stringContaining('cwd')]);
   expect((await exec('cd / && pwd')).notes).toEqual([]);
+  expect((await exec('cd\npwd')).notes).toEqual([]);
 });
 
 test('a later engine keeps numbers, owners and transcripts, and says once that the state is gone', async () => {
