@@ -2,6 +2,7 @@ import { oneLine } from '../common/format';
 import { describeState } from '../common/jobState';
 import type { Job } from '../jobs/job';
 import type { Registry } from '../jobs/registry';
+import { costOf } from '../transcript/read/notes';
 import type { Session } from './session';
 
 /** Something that happened between a caller's calls. It stays due until `tell` is called. */
@@ -11,10 +12,6 @@ export interface News {
 }
 
 const COMMAND_CHARS = 60;
-
-export function costOf(notes: string[]): number {
-  return notes.reduce((sum, note) => sum + note.length + '[]\n'.length, 0);
-}
 
 export function labelOf({ spec }: Job): string {
   if (spec.name === undefined) return oneLine(spec.command, COMMAND_CHARS);

@@ -1,8 +1,9 @@
 import { headOf, oneLine } from '../common/format';
 import type { Job } from '../jobs/job';
 import type { Registry } from '../jobs/registry';
+import { costOf } from '../transcript/read/notes';
 import type { Excerpt } from '../transcript/types';
-import { costOf, markTold, newsFor } from './news';
+import { markTold, newsFor } from './news';
 import { type JobResult, STATUS_LINE_CHARS } from './results';
 import type { Session } from './session';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { withLinksResolved } from '../../common/paths';
+import { isInside, withLinksResolved } from '../../common/paths';
 import { ensureDirectory } from './directories';
 
 /** Enough that two workspaces never collide, and short enough for a socket's path beneath it. */
@@ -53,9 +53,4 @@ function ensurePrivate(directory: string): string {
   }
   chmodSync(directory, 0o700);
   return directory;
-}
-
-function isInside(file: string, folder: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
