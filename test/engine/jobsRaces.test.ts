@@ -7,6 +7,8 @@ import { startJobs } from '../support/jobs';
 const EVENTS = ['exit', 'stop', 'timeout', 'cancel', 'waitEnds'];
 const ENDINGS = ['exit 7', 'stopped, by exec_stop', 'timed out, by timeout_ms', 'stopped, by cancellation'];
 const AT_ONCE = 4;
+/** Stands for after the job's end, which no timer can promise on a busy machine. */
+const LATE = 600_000;
 
 function orders(events: string[]): string[][] {
   if (events.length === 0) return [[]];
@@ -20,12 +22,14 @@ async function race({ as, engine }: Awaited<ReturnType<typeof startJobs>>, name:
   const cancel = new AbortController();
   const command = `echo 1; echo 2; sleep ${at.exit / 2000}; echo 3; sleep ${at.exit / 2000}; echo 4; (exit 7)`;
   const input = { name: 'raced', wait_ms: at.waitEnds, timeout_ms: at.timeout };
+  const running = exec(command, input, cancel.signal);
+  const due = (ms: number): Promise<unknown> => (ms === LATE ? running : sleep(ms));
   const results = await Promise.all([
-    exec(command, input, cancel.signal),
-    sleep(at.stop).then(() => ask('exec_stop', { job: 'raced' })),
-    sleep(at.waitEnds).then(() => ask('exec_wait', { job: 'raced' }, cancel.signal)),
-    sleep(at.waitEnds).then(() => ask('exec_wait', { job: 'raced', wait_ms: 2 })),
-    sleep(at.cancel).then(() => cancel.abort()),
+    running,
+    due(at.stop).then(() => ask('exec_stop', { job: 'raced' })),
+    due(at.waitEnds).then(() => ask('exec_wait', { job: 'raced' }, cancel.signal)),
+    due(at.waitEnds).then(() => ask('exec_wait', { job: 'raced', wait_ms: 2 })),
+    due(at.cancel).then(() => cancel.abort()),
   ]);
   const last = await ask('exec_wait', { job: 'raced' });
   const told = [...results.filter((result) => result !== undefined), last];
@@ -46,21 +50,29 @@ async function race({ as, engine }: Awaited<ReturnType<typeof startJobs>>, name:
   return ending;
 }
 
-test('exit, stop, timeout, cancellation and the end of a wait, in every order, give one state and each line once', async () => {
+// Each race starts a shell and ends it, which for all 120 is too much for one test's time limit on a busy machine.
+test.each(EVENTS)('%s, then the other events in every order, give one state and each line once', async (leader) => {
   const jobs = await startJobs({ settings: { jobs: { stopGraceSeconds: 0.2 } } });
-  const all = orders(EVENTS);
+  const all = orders(EVENTS).filter(([event]) => event === leader);
   const timing = fc.record({ first: fc.integer({ min: 1, max: 25 }), gap: fc.constantFrom(0, 1, 3, 10, 30) });
-  const timings = fc.sample(timing, { seed: 1, numRuns: all.length, unbiased: true });
-  const endings = new Set<string>();
+  const timings = fc.sample(timing, { seed: 1 + EVENTS.indexOf(leader), numRuns: all.length, unbiased: true });
   await Promise.all(
     Array.from({ length: AT_ONCE }, async (_, lane) => {
       for (let index = lane; index < all.length; index += AT_ONCE) {
         const { first, gap } = timings[index];
         const at = Object.fromEntries(all[index].map((event, place) => [event, first + place * gap]));
-        endings.add(await race(jobs, `lane ${lane}`, at));
+        await race(jobs, `lane ${lane}`, at);
       }
     }),
   );
-  // The engine's timers keep their order on any machine, while a busy one can make every exit late.
-  expect([...endings]).toEqual(expect.arrayContaining(ENDINGS.slice(1)));
 });
+
+// A time limit counts from the command's start, so on a busy machine it can lose every one of the close races above.
+test.each(ENDINGS.map((ending, index) => [EVENTS[index], ending]))(
+  '%s, well ahead, gives %s',
+  async (first, ending) => {
+    const jobs = await startJobs({ settings: { jobs: { stopGraceSeconds: 0.2 } } });
+    const at = Object.fromEntries(EVENTS.map((event) => [event, event === first ? 10 : LATE]));
+    expect(await race(jobs, 'one', at)).toBe(ending);
+  },
+);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Refusal } from '../../src/common/errors';
 import { type JobResult, STATUS_LINE_CHARS } from '../../src/engine/results';
-import { execTool, readTool, tools } from '../../src/tools';
+import { execTool, inputTool, readTool, tools, waitTool } from '../../src/tools';
 import { renderResult } from '../../src/tools/render';
 import { runCase } from '../support/cases';
 
@@ -83,6 +83,32 @@ describe('exec', () => {
 
   test('takes a command of exactly 1 MiB', () => {
     expect(execTool.parse({ command: 'é'.repeat(2 ** 19) }).command).toHaveLength(2 ** 19);
+  });
+});
+
+test('exec_wait waits longer than exec_input by default', () => {
+  expect(waitTool.parse({ job: 1 })).toEqual({ job: 1, waitMs: 120_000, maxChars: 8000 });
+  expect(inputTool.parse({ job: 1, text: 'y' })).toMatchObject({ waitMs: 30_000, maxChars: 8000 });
+});
+
+describe('exec_input', () => {
+  test.each([
+    [
+      ['Ctrl-C', '^d', 'C-a', '<Enter>', 'ArrowUp', 'Page Down', 'esc'],
+      ['ctrl+c', 'ctrl+d', 'ctrl+a', 'enter', 'up', 'pagedown', 'escape'],
+    ],
+    ['down, enter', ['down', 'enter']],
+    ['["tab"]', ['tab']],
+  ])('reads keys %j', (given, keys) => {
+    expect(inputTool.parse({ job: 1, keys: given }).keys).toEqual(keys);
+  });
+
+  test.each([
+    [{ text: '', keys: [] }, /Missing text or keys/],
+    [{ keys: ['y', 'enter'] }, /keys: \["y","enter"\].*go in text/],
+    [{ text: 'a'.repeat(2 ** 20 + 1) }, /Invalid text.*1 MiB/],
+  ])('refuses bad input %#', (input, message) => {
+    expect(() => inputTool.parse({ job: 1, ...input })).toThrow(message);
   });
 });
 
