@@ -14,6 +14,7 @@ const SHELL_PROCESS = /^-?((ba|da|z|k|mk|fi|c|tc|a|pw)?sh|powershell)(\.exe)?$/i
 
 const typedInto = new WeakMap<Job, Typed>();
 
+/** For deny rules and for finding shells, which are the same whichever default shell runs. */
 export function languageFor(settings: Settings): Promise<Language> {
   return languageOf(expectedShell(settings));
 }

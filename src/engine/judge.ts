@@ -5,7 +5,10 @@ import { afterTyping } from '../policy/typedText';
 import type { Ask, Submission, Verdict } from '../policy/types';
 import { resolveCwd } from './boundary';
 import { denialOf, denialOfInput, type Keystrokes, languageFor, readerOf, typedSoFar } from './denial';
+import { expectedShell, languageOf } from './language';
+import { outlookOf } from './outlook';
 import type { JudgeRequest } from './requests';
+import type { Configuration } from './settings';
 import { surroundingsOf } from './surroundings';
 import type { Workspace } from './workspace';
 
@@ -33,15 +36,19 @@ async function judgeCommand(workspace: Workspace, request: JudgeRequest & { kind
   if (settings.approval.mode === 'always') return ALWAYS;
   const edits = request.interactive && EDITOR_SYNTAX.test(request.stdin ?? '');
   if (edits && (await languageFor(settings)).startsShell(request.command)) return ask('its input uses line editing');
-  return byRules(workspace, request, resolveCwd(request.cwd, folders));
+  return byRules(workspace, request, resolveCwd(request.cwd, folders), shellOf(workspace.configuration));
 }
 
-async function byRules(workspace: Workspace, submission: Submission, cwd: string, shell?: string): Promise<Verdict> {
-  const { settings } = workspace.configuration;
+/** Bash's own syntax is allowed only where the model is told that it has bash. */
+function shellOf(configuration: Configuration): string {
+  const { settings } = configuration;
+  return !settings.shell.path && outlookOf(configuration).shell?.startsWith('bash') ? 'bash' : expectedShell(settings);
+}
+
+async function byRules(workspace: Workspace, submission: Submission, cwd: string, shell: string): Promise<Verdict> {
   const surroundings = await surroundingsOf(workspace, cwd);
   if (!surroundings) return ask('agentExec.shell.init has not run yet, and may redefine commands');
-  const language = await languageFor(shell ? { ...settings, shell: { ...settings.shell, path: shell } } : settings);
-  return language.question(submission, surroundings) ?? RUN;
+  return (await languageOf(shell)).question(submission, surroundings) ?? RUN;
 }
 
 async function judgeInput(workspace: Workspace, request: JudgeRequest & { kind: 'input' }): Promise<Verdict> {

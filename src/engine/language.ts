@@ -5,7 +5,6 @@ import type { Parser } from 'web-tree-sitter';
 import { plainText, powershellText } from '../policy/plainText';
 import { posixLanguage } from '../policy/posix';
 import type { Language } from '../policy/types';
-import { findProgram } from '../process/findProgram';
 import { defaultPrograms, isPowerShell, shellName } from '../shell/setup';
 import type { Settings } from './settings';
 
@@ -13,12 +12,10 @@ const READABLE = /^(bash[-\d.]*|sh|dash|ash)$/;
 
 let loading: Promise<Parser> | undefined;
 
-/** The shell that commands will run in. Where that may be bash or sh it is sh, as what sh allows both allow. */
+/** The shell that is set, or else the one that is fallen back on: what sh allows, bash allows too. */
 export function expectedShell({ shell, sandbox }: Settings, platform = process.platform): string {
-  if (shell.path) return shell.path;
-  if (sandbox.kind === 'container') return 'sh';
-  const [preferred, fallback] = defaultPrograms(platform);
-  return findProgram(preferred, shell.env.PATH ?? process.env.PATH) ? preferred : fallback;
+  const [, fallback] = defaultPrograms(sandbox.kind === 'container' ? 'linux' : platform);
+  return shell.path || fallback;
 }
 
 /** How to read commands for this shell. The grammar is loaded by the first call that needs it. */
