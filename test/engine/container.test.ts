@@ -96,6 +96,21 @@ describe('a container', () => {
     expect((await exec('wc -c', { stdin: 'é'.repeat(400_000) })).output).toBe('800000');
   });
 
+  test('does not take keys that are still on their way for keys that were read', async () => {
+    const { exec, ask, engine } = await start();
+    const { job } = await exec('read line; sleep 0.3; echo taken', { interactive: true });
+    const ownClients = ['-P', String(process.pid), '-f', 'exec --interactive --tty'];
+    const pids = execFileSync('pgrep', ownClients, { encoding: 'utf8' }).trim().split('\n').map(Number);
+    for (const pid of pids) process.kill(pid, 'SIGSTOP');
+    // As a busy machine would: for longer than a line is given to wake its reader.
+    setTimeout(() => pids.forEach((pid) => process.kill(pid, 'SIGCONT')), 1400);
+    await engine.type({ job: job!, data: '\r' });
+    expect(await ask('exec_wait', { job })).toMatchObject({
+      state: 'exit 0',
+      output: expect.stringContaining('taken'),
+    });
+  });
+
   test('takes a long text while it prints, and prints while input goes unread', async () => {
     const { exec, ask, workspace } = await start();
     const text = `${'x'.repeat(99)}\n`.repeat(2000);

@@ -147,10 +147,7 @@ export function testBoundaries(getSettings: () => SomeSettings, getEnvironment: 
     expect(off.notes).toContainEqual(expect.stringContaining('agentExec.sandbox.network'));
     expect((await exec('cat /proc/net/dev')).output).not.toContain('eth0:');
     await configure(settingsFor({ network: true }));
-    // A container then has a way out, and still a loopback of its own.
-    if (getSettings().sandbox?.kind === 'container')
-      expect((await exec('cat /proc/net/dev')).output).toContain('eth0:');
-    else expect((await exec(get(port))).output).toBe('from the host');
+    expect((await exec(get(port))).output).toBe('from the host');
   });
 
   test("a server is reached by its caller's next command and by the person, and by nobody else", async () => {

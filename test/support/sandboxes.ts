@@ -2,10 +2,11 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { describe, test } from 'vitest';
+import { describe, test, vi } from 'vitest';
 import { LocalEngine } from '../../src/engine/localEngine';
-import { loadCases, runCase, type TestCase } from './cases';
+import { type CaseRoute, loadCases, runCase, type TestCase } from './cases';
 import { callerOn, settingsWith, type SomeSettings } from './engine';
+import { SOON } from './processes';
 import { testBoundaries } from './sandboxBoundaries';
 
 export interface SandboxSuite {
@@ -16,6 +17,15 @@ export interface SandboxSuite {
 }
 
 const deletesTranscripts = (testCase: TestCase) => /rm [^"]*\.agent-exec|git clean/.test(JSON.stringify(testCase));
+
+/** A case pauses to let its job end, and a sandbox can take longer than that to start a shell. So the end is awaited. */
+function routeFor({ steps }: TestCase, engine: LocalEngine): CaseRoute {
+  const { call } = callerOn(engine);
+  if (!steps.some((step) => 'pauseMs' in step)) return { call };
+  const allEnded = async () =>
+    (await engine.watchJobs({ revision: 0 })).changed.every(({ state }) => state.kind === 'exited');
+  return { call: (tool, input) => call(tool, input).finally(() => vi.waitUntil(allEnded, SOON)) };
+}
 
 /** `getSettings` is called in each test, so it may use what `beforeAll` prepared. */
 export function describeSandbox(name: string, getSettings: () => SomeSettings, suite: SandboxSuite = {}): void {
@@ -36,7 +46,7 @@ export function describeSandbox(name: string, getSettings: () => SomeSettings, s
         environment: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ...environment() },
         settings: settingsWith({ jobs: { stopGraceSeconds: 0.3 }, ...getSettings() }),
       });
-      await runCase(testCase, callerOn(engine));
+      await runCase(testCase, routeFor(testCase, engine));
     });
   });
 }

@@ -28,9 +28,14 @@ export class ContainerTerminal implements Terminal {
   private inputRequests: Request[] = [];
   /** Keys take another way in than requests do, so they wait for the requests that came first. */
   private beforeKeys: Promise<unknown> = Promise.resolve();
+  /** How many there have been, and how many of them the relay has passed on. */
+  private readonly writes = { made: 0, relayed: 0 };
   private readonly input = new PacedInput(
-    (bytes) => this.attachment.pty.write(bytes),
-    () => this.sampleInput(),
+    (bytes) => {
+      this.writes.made++;
+      return this.attachment.pty.write(bytes);
+    },
+    () => this.sampleAfterKeys(),
   );
   private closed = false;
   readonly onData: Event<Buffer>;
@@ -91,7 +96,7 @@ export class ContainerTerminal implements Terminal {
   }
 
   inputState(): Promise<InputState> {
-    return this.holdingKeys(this.sampleInput());
+    return this.holdingKeys(this.sampleAfterKeys());
   }
 
   async modes(): Promise<TerminalModes | undefined> {
@@ -110,6 +115,19 @@ export class ContainerTerminal implements Terminal {
     this.closed = true;
     this.input.dispose();
     await Promise.all([helper.ask('remove', this.directory), this.attachment.pty.close()]);
+  }
+
+  /** A reader whose keys are still on their way must not be taken for one that has read them and wants more. */
+  private async sampleAfterKeys(): Promise<InputState> {
+    const { made, relayed } = this.writes;
+    const state = await this.sampleInput();
+    if (state.kind !== 'reading' || relayed === made) return state;
+    // Keys leave no receipt, but a mark comes out through the two processes that they go in by, in the other order.
+    // So the first shows that the client has had its turn, and the second that the container's end has had one since.
+    await this.flush();
+    await this.flush();
+    this.writes.relayed = Math.max(this.writes.relayed, made);
+    return this.sampleInput();
   }
 
   private async sampleInput(): Promise<InputState> {
