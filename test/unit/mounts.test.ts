@@ -44,7 +44,13 @@ test("a repository's hooks, config and includes are read-only, under parents tha
   ]);
 });
 
-test('so are those of submodules', () => {
+test('a listed .git is read-only as a whole, so that no missing file can be made in it', () => {
+  const { workspace, repository, plan } = scene();
+  repository(workspace);
+  expect(plan({ readOnly: [`${workspace}/.git`] })).toEqual(['writable workspace', 'readOnly workspace/.git']);
+});
+
+test("submodules' hooks and config are read-only too", () => {
   const { root, workspace, git, repository, plan } = scene();
   git(repository(workspace), 'submodule', 'add', repository(`${root}/library`), 'vendor/library');
   const names = ['.git/modules/vendor/library/config', '.git/modules/vendor/library/hooks', 'vendor/library/.git'];
