@@ -119,9 +119,10 @@ describe('a container', () => {
     expect((await ask('exec_wait', { job: copy.job, until: 'never' })).state).toBe('exit 0');
     expect(readFileSync(path.join(workspace, 'copy'), 'utf8')).toBe(text);
 
-    const deaf = 'stty -echo; echo up; until [ -e go ]; do sleep 0.05; done; echo heard; sleep 600';
+    // Processes that end while they are looked at must not pass for readers.
+    const deaf = 'stty -echo; echo up; until [ -e go ]; do sleep 0.005; done; echo heard; sleep 600';
     const { job } = await exec(deaf, { interactive: true, until: 'up' });
-    await expect(ask('exec_input', { job, text })).rejects.toThrow('has not read its input');
+    await expect(ask('exec_input', { job, text })).rejects.toThrow(/has not read its input.*about 6,000 bytes/);
     await exec('touch go');
     expect((await ask('exec_wait', { job, until: 'heard' })).state).toBe('ready');
     expect((await ask('exec_input', { job, keys: ['ctrl+c'] })).state).toBe('exit 130');

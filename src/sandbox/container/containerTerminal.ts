@@ -139,7 +139,9 @@ export class ContainerTerminal implements Terminal {
         first,
       );
       this.inputRequests = requests;
-      if (value.kind === 'busy' || !askedMore || isRepeat) return value;
+      if (value.kind === 'busy' || !askedMore) return value;
+      // A process that ended between two rounds looks like one that may not be looked into.
+      if (isRepeat) return value.kind === 'unknown' ? { kind: 'busy' } : value;
     }
   }
 
