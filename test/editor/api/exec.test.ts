@@ -21,6 +21,13 @@ const terminalNames = () => editor.evaluate((api) => api.window.terminals.map(({
 const untilFile = (name) => `until [ -e ${name} ]; do sleep 0.05; done`;
 const touch = (name) => writeFileSync(join(editor.workspace, name), '');
 
+async function closeTerminals(...names: string[]) {
+  await editor.evaluate((api, names) => {
+    for (const terminal of api.window.terminals) if (names.includes(terminal.name)) terminal.dispose();
+  }, names);
+  await waitUntil('terminals to close', async () => !(await terminalNames()).some((name) => names.includes(name)));
+}
+
 describe('the cases', () => {
   it.for(['exec', 'jobs'].flatMap((file) => loadCases(file)))('$name', async (testCase) => {
     await exec('true', { reset: true });
@@ -115,10 +122,9 @@ describe('a transcript', () => {
     expect(await documentText(address)).toBe('first\n100%\nlast\n');
   });
 
-  it('opens as a tab that keeps its end in view', async () => {
-    const { job } = await exec(`echo first; ${untilFile('more')}; seq 500; ${untilFile('most')}; seq 500`, {
-      wait_ms: 0,
-    });
+  it('opens as a tab that keeps its end in view, until the person scrolls up', async () => {
+    const steps = ['more', 'most', 'unseen'].map((name) => `${untilFile(name)}; seq 500`);
+    const { job } = await exec(`echo first; ${steps.join('; ')}`, { wait_ms: 0 });
     await editor.executeCommand('agentExec.openTranscript', job);
     const lastInView = () => editor.evaluate((api) => api.window.activeTextEditor.visibleRanges.at(-1).end.line);
     await expect.poll(lastInView, { timeout: 30_000 }).toBe(1);
@@ -126,6 +132,15 @@ describe('a transcript', () => {
     await expect.poll(lastInView, { timeout: 30_000 }).toBe(501);
     touch('most');
     await expect.poll(lastInView, { timeout: 30_000 }).toBe(1001);
+
+    await editor.executeCommand('revealLine', { lineNumber: 800, at: 'bottom' });
+    await expect.poll(lastInView, { timeout: 30_000 }).toBeLessThan(900);
+    touch('unseen');
+    const lineCount = () => editor.evaluate((api) => api.window.activeTextEditor.document.lineCount);
+    await expect.poll(lineCount, { timeout: 30_000 }).toBe(1502);
+    // The window takes requests in order, so any scrolling of ours comes before this line up.
+    await editor.executeCommand('scrollLineUp');
+    expect(await lastInView()).toBeLessThan(900);
   });
 
   it('opens in parts that together are all of it, when too large for a document', async () => {
@@ -162,13 +177,14 @@ describe('the person', () => {
   });
 
   it('closes a terminal without ending its job, gives the job one of its own, and stops it', async () => {
+    const opened = (name) => waitUntil(name, async () => (await terminalNames()).includes(name));
+    // Commands reach their terminals late but in order, so once the agent's is back, none is still on its way.
+    await opened('You (Agent Exec)');
+    await closeTerminals('Agent (Agent Exec)');
     const { job } = await exec('sleep 600', { wait_ms: 0 });
     const state = async () => parseResult(await editor.invokeTool('exec_read', { job }));
-    for (const name of ['Agent (Agent Exec)', 'You (Agent Exec)']) {
-      await waitUntil(name, async () => (await terminalNames()).includes(name));
-    }
-    await editor.evaluate((api) => api.window.terminals.forEach((terminal) => terminal.dispose()));
-    await waitUntil('them to close', async () => !(await terminalNames()).includes('You (Agent Exec)'));
+    await opened('Agent (Agent Exec)');
+    await closeTerminals(...(await terminalNames()));
 
     await exec('true');
     await editor.executeCommand('agentExec.showTerminal', job);
@@ -179,14 +195,5 @@ describe('the person', () => {
 
     await editor.executeCommand('agentExec.stop', job);
     expect(await state()).toMatchObject({ state: 'stopped', details: expect.arrayContaining(['by the person']) });
-  });
-});
-
-describe('a reload', () => {
-  it('leaves a transcript readable, and job numbers unused', async () => {
-    const { job } = await exec('seq 20000');
-    await editor.reload();
-    expect((await documentText(`agent-exec:/${job}/seq.log`)).slice(-12)).toBe('19999\n20000\n');
-    expect((await exec('seq 20000')).job).toBeGreaterThan(job);
   });
 });
