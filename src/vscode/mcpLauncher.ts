@@ -1,6 +1,8 @@
 // The paths of the extension and of the editor's runtime hold version numbers. A client is given a launcher's instead.
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { quote } from '../common/quote';
+import { replaceFile } from '../common/replaceFile';
 
 export interface Installation {
   /** A folder that outlasts updates. */
@@ -31,7 +33,7 @@ export function writeLauncher(installation: Installation): void {
   mkdirSync(installation.storage, { recursive: true });
   const script = installation.platform === 'win32' ? nodeScript(installation) : shellScript(installation);
   writeFileSync(draft, `${script.join('\n')}\n`, { mode: 0o700 });
-  renameSync(draft, file);
+  replaceFile(draft, file);
 }
 
 export function serverEntry(installation: Installation, folder: string): McpServerEntry {
@@ -45,7 +47,6 @@ export function serverEntry(installation: Installation, folder: string): McpServ
 }
 
 function shellScript({ runtime, cli }: Installation): string[] {
-  const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
   return [
     '#!/bin/sh',
     `# ${HEADER}`,
