@@ -148,6 +148,7 @@ describe('without confirmations', () => {
     const { job } = await exec(command, { interactive: true, wait_ms: 0 });
     await terminal().toMatch(/^ready$/m);
     await editor.executeCommand('workbench.action.terminal.focus');
+    await editor.page.locator('.xterm.focus').waitFor();
     await editor.page.keyboard.type('Ada\n');
     const rows = await editor.page.locator('.terminal-wrapper.active .xterm-rows:visible > div').count();
     await terminal().toMatch(new RegExp(`hi Ada at ${rows} \\d+\\n\\[job ${job} exit 0`));

@@ -1,10 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { powershellProgram } from '../../../scripts/install.mjs';
+import { quote } from '../../../src/common/quote';
 import { parseResult } from '../../support/cases';
-import { endEngine } from '../harness/engines';
+import { preparePodman } from '../../support/containers';
 import { connectMcp } from '../../support/mcp';
 import { type Editor, launchEditor } from '../harness';
+import { endEngine } from '../harness/engines';
 
 const SERVER = `require('http').createServer((_, reply) => reply.end('pong')).listen(0, '127.0.0.1', function () {
   console.log('Listening on port ' + this.address().port);
@@ -14,7 +17,8 @@ let editor: Editor;
 beforeAll(async () => {
   // The engine looks for unattended jobs more often under a shorter limit.
   const settings = { 'agentExec.approval.mode': 'never', 'agentExec.jobs.unattendedMinutes': 3 };
-  editor = await launchEditor({ files: { 'server.js': SERVER }, settings });
+  const env = { POWERSHELL_TELEMETRY_OPTOUT: '1' };
+  editor = await launchEditor({ files: { 'server.js': SERVER }, settings, env });
   editor.page.setDefaultTimeout(30_000);
 });
 afterAll(() => editor?.close());
@@ -31,6 +35,7 @@ const spoken = (job) => soon(() => row(job).getAttribute('aria-label'));
 const labels = () => find('.sidebar .monaco-list-row .label-name').allInnerTexts();
 const toast = (text) => find('.notification-toast', text);
 const statusBar = () => find('.statusbar-item[id$="agentExec.running"]:visible').allInnerTexts();
+const sandboxKind = () => find('.statusbar-item[id$="agentExec.sandbox"]:visible').allInnerTexts();
 const channels = () =>
   editor.evaluate((api) =>
     api.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'output').map((document) => document.getText()),
@@ -62,6 +67,8 @@ it('groups jobs by caller once there are two', async () => {
   const { job } = parseResult(await editor.executeCommand('agentExec.run', { command: 'sleep 601', wait_ms: 0 }));
   forgotten = { job, since: Date.now() };
   await soon(labels).toEqual(['Agent', 'build', 'You', 'sleep 601']);
+  // A caller's first terminal comes a moment after its row, and would cover the next test's channel.
+  await soon(() => editor.terminalText()).toBe('$ sleep 601');
 });
 
 it('shows a clicked job in its channel, live, with each line once', async () => {
@@ -111,8 +118,10 @@ it("has a server's facts in its tooltip, as text, and opens its port", async () 
   await spoken(server).toContain(`port ${port}`);
   expect(await row(server).textContent()).toContain(command);
   await soon(async () => {
+    // A redraw of the row closes its tooltip, and only a pointer that comes anew opens it again.
+    await editor.page.mouse.move(0, 0);
     await row(server).locator('.label-name').hover();
-    return (await find('.monaco-hover:visible').allInnerTexts()).join().replaceAll('\u00a0', ' ');
+    return (await find('.monaco-hover:visible', 'PID').innerText({ timeout: 4000 })).replaceAll('\u00a0', ' ');
   }).toMatch(
     new RegExp(`\\[a\\]\\(b\\)[^]*\\*\\*b\\*\\* \\$\\(zap\\)[^]*project[^]*PID: \\d+\\s+Listening on: ${port}`),
   );
@@ -200,8 +209,8 @@ it('lists ended jobs after a restart, asks before running one again, and clears 
   await soon(terminals).not.toContain(`Job ${build}: build`);
 });
 
-it('keeps a counting job, a call in flight and the shell through a reload, with every number once', async () => {
-  await call('exec', { command: 'WHO=kept' });
+it('keeps a counting job, a call in flight, a transcript and the shell through a reload, with every number once', async () => {
+  const { job: clipped } = await call('exec', { command: 'WHO=kept; seq 20000' });
   const command = 'n=0; until [ -e enough ]; do echo $((++n)); sleep 0.02; done; echo "last $n"';
   const job = await start(command, { name: 'count' });
   const inFlight = call('exec', { command: 'sleep 602', name: 'waited', wait_ms: 600_000 }).catch(() => undefined);
@@ -222,6 +231,12 @@ it('keeps a counting job, a call in flight and the shell through a reload, with 
   expect(output.split('\n').slice(0, -1)).toEqual(Array.from({ length: last }, (_, index) => String(index + 1)));
   expect((await call('exec', { command: 'echo $WHO' })).output).toBe('kept');
   expect(editor.enginePid()).toBe(engine);
+  const transcriptEnd = await editor.evaluate(
+    async (api, address) => (await api.workspace.openTextDocument(api.Uri.parse(address))).getText().slice(-12),
+    `agent-exec:/${clipped}/seq.log`,
+  );
+  expect(transcriptEnd).toBe('19999\n20000\n');
+  expect((await call('exec', { command: 'seq 20000' })).job).toBeGreaterThan(job);
 });
 
 it('shows jobs as lost when the engine is killed, in the row, the channel and the terminal', async () => {
@@ -232,7 +247,8 @@ it('shows jobs as lost when the engine is killed, in the row, the channel and th
   await row(job).click();
   await soon(channels).toContainEqual(expect.stringMatching(/603\ndoomed\n?$/));
   await editor.executeCommand('agentExec.showTerminal', job);
-  await soon(() => editor.terminalText()).toMatch(/^doomed$/m);
+  // All of the text, since the caller's terminal has these lines too.
+  await soon(() => editor.terminalText()).toBe('$ echo doomed; sleep 603\ndoomed');
 
   process.kill(editor.enginePid()!, 'SIGKILL');
   await spoken(job).toMatch(/^victim, lost/);
@@ -275,13 +291,50 @@ it('still shows a running job after the extension host is killed', async () => {
 });
 
 it('runs the next command in bubblewrap once that is set, and shows the kind', async () => {
-  const kind = () => find('.statusbar-item[id$="agentExec.sandbox"]:visible').allInnerTexts();
-  expect(await kind()).toEqual([]);
+  expect(await sandboxKind()).toEqual([]);
   await editor.updateSetting('agentExec.sandbox.kind', 'bubblewrap');
   onTestFinished(() => editor.updateSetting('agentExec.sandbox.kind', undefined));
-  await soon(kind).toEqual([expect.stringContaining('bubblewrap')]);
+  await soon(sandboxKind).toEqual([expect.stringContaining('bubblewrap')]);
   mkdirSync(join(editor.workspace, '.vscode'), { recursive: true });
   const refused = await call('exec', { command: 'touch allowed .vscode/refused' });
   expect(refused).toMatchObject({ state: 'exit 1', output: expect.stringContaining('Read-only file system') });
   expect(['allowed', '.vscode/refused'].map((name) => existsSync(join(editor.workspace, name)))).toEqual([true, false]);
+});
+
+it('runs commands in a container once that is set, and removes it once it is not', async () => {
+  const podman = await preparePodman();
+  onTestFinished(async () => void (await podman.dispose()));
+  const image = await podman.makeImage();
+  // The editor has a home of its own, where a rootless Podman would not find the image.
+  const engine = join(editor.home, 'podman');
+  const own = ['HOME', 'XDG_DATA_HOME', 'XDG_CONFIG_HOME'].map((name) => [name, process.env[name] ?? '']);
+  const variables = [...own, ...Object.entries(podman.environment)].map(([name, value]) => `${name}=${quote(value)}`);
+  writeFileSync(engine, `#!/bin/sh\n${variables.join(' ')} exec ${quote(podman.program)} "$@"\n`, { mode: 0o700 });
+  onTestFinished(() => editor.updateSetting('agentExec.sandbox.kind', undefined));
+  for (const [name, value] of Object.entries({ engine, image, kind: 'container' })) {
+    await editor.updateSetting(`agentExec.sandbox.${name}`, value);
+  }
+  await soon(sandboxKind).toEqual([expect.stringContaining('container')]);
+
+  const inside = await call('exec', { command: 'readlink /bin/ls | tee from-container' });
+  expect(inside).toMatchObject({ state: 'exit 0', output: 'busybox' });
+  expect(readFileSync(join(editor.workspace, 'from-container'), 'utf8')).toBe('busybox\n');
+  await soon(() => editor.terminalText()).toMatch(/from-container\nbusybox\n\[exit 0/);
+  expect(await podman.containersOf(image)).toHaveLength(1);
+
+  await editor.updateSetting('agentExec.sandbox.kind', undefined);
+  expect((await call('exec', { command: 'echo "$HOME"' })).output).toBe(editor.home);
+  await soon(() => podman.containersOf(image)).toEqual([]);
+});
+
+it('runs commands in PowerShell once that is set, with its state, its terminal and typed input', async () => {
+  await editor.updateSetting('agentExec.shell.path', await powershellProgram());
+  onTestFinished(() => editor.updateSetting('agentExec.shell.path', undefined));
+  const first = await call('exec', { command: '$who = "pwsh"; $PSVersionTable.PSEdition', wait_ms: 100_000 });
+  expect(first).toMatchObject({ state: 'exit 0', output: 'Core' });
+  const command = '"$who greets $(Read-Host Name)"';
+  const { job, state } = await call('exec', { command, interactive: true, wait_ms: 100_000 });
+  expect(state).toBe('waiting for input');
+  await editor.invokeTool('exec_input', { job, text: 'Ada', keys: ['enter'], wait_ms: 0 });
+  await soon(() => editor.terminalText()).toMatch(/\nName: Ada\npwsh greets Ada\n\[job \d+ exit 0/);
 });
