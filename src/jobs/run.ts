@@ -163,11 +163,13 @@ export class Run {
   private write(bytes: Buffer): void {
     const { job } = this;
     if (!job.live) return;
+    const previousAt = job.lastOutputAt;
     job.lastOutputAt = Date.now();
     this.raw.append(bytes);
     job.transcript.write(bytes);
-    this.screen.notice(bytes, job.transcript.fullScreen);
-    this.controls?.noteOutput();
+    this.screen.notice(bytes, job.transcript);
+    // Its timers count in milliseconds, and a flood brings dozens of chunks in each.
+    if (job.lastOutputAt !== previousAt) this.controls?.noteOutput();
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Terminal } from '@xterm/headless';
 import type { Disposable } from '../common/lifecycle';
 import type { TerminalSize } from '../common/terminalSize';
+import type { Transcript } from '../transcript/transcript';
 import type { RawLog } from './rawLog';
 
 /** A query that wants an answer, or a change to the mode of the cursor keys or to the alternate screen. */
@@ -22,7 +23,7 @@ export class Screen implements Disposable {
   private fedTo = 0;
   private backlog = 0;
   private parsed = Promise.resolve();
-  private carried = '';
+  private sequences = 0;
   private holdsCursorKeys = false;
   /** A program has taken the cursor keys and cleared the screen: full-screen without the alternate one, as `top` is. */
   paintsInPlace = false;
@@ -35,16 +36,17 @@ export class Screen implements Disposable {
     private readonly answer: (reply: string) => void,
   ) {}
 
-  /** `chunk` has just been appended to the raw log. */
-  notice(chunk: Buffer, fullScreen: boolean): void {
+  /** `chunk` has just been appended to the raw log and to the transcript. */
+  notice(chunk: Buffer, { fullScreen, sequences }: Pick<Transcript, 'fullScreen' | 'sequences'>): void {
     let needed = fullScreen || this.paintsInPlace;
     this.endsWithQuery = false;
-    if (this.carried || chunk.includes(0x1b)) {
-      const text = this.carried + chunk.toString('latin1');
-      const lastEscape = text.indexOf('\x1b', text.length - LONGEST_SEQUENCE);
-      this.carried = lastEscape < 0 ? '' : text.slice(lastEscape);
-      this.endsWithQuery = ENDS_WITH_QUERY.test(this.carried);
-      for (const [sequence] of text.matchAll(PAINTING)) {
+    // Searching a coloured flood for what is not there would cost more than recording it.
+    if (sequences !== this.sequences) {
+      this.sequences = sequences;
+      const text = this.raw.bytesFrom(this.raw.end - chunk.length - LONGEST_SEQUENCE).toString('latin1');
+      this.endsWithQuery = ENDS_WITH_QUERY.test(text.slice(-LONGEST_SEQUENCE));
+      for (const { 0: sequence, index } of text.matchAll(PAINTING)) {
+        if (index + sequence.length <= text.length - chunk.length) continue;
         if (!sequence.endsWith('J')) this.holdsCursorKeys = sequence.endsWith('h');
         this.paintsInPlace = this.holdsCursorKeys && (this.paintsInPlace || sequence.endsWith('J'));
       }

@@ -23,6 +23,7 @@ export class CleanText {
   private burstStart = 0;
   private binaryRun: BinaryRun | undefined;
   private sawBinary = false;
+  private unparsed = 0;
 
   constructor(
     private size: TerminalSize,
@@ -41,6 +42,11 @@ export class CleanText {
   /** Whether the alternate screen is on. What is drawn there is left out. */
   get fullScreen(): boolean {
     return this.interpreter.fullScreen;
+  }
+
+  /** Grows with each write that may have ended a control sequence other than a colour. */
+  get sequences(): number {
+    return this.parser.sequences + this.unparsed;
   }
 
   write(bytes: Buffer): void {
@@ -97,6 +103,7 @@ export class CleanText {
 
   private accept(code: number): void {
     if (this.binaryRun) {
+      this.unparsed++;
       if (this.binaryRun.push(code, this.size.rows)) this.leaveBinary();
       return;
     }

@@ -9,6 +9,8 @@ import type { TextLog } from './log/textLog';
 const SAVE_DELAY_MS = 100;
 /** An ended job's result is usually taken at once, and should not depend on files that may have just gone. */
 const RELEASE_DELAY_MS = 5000;
+/** With this many between two saves, the tail is out of date at once, and replacing its file only stalls the flood. */
+const FLOOD_LINES = 10_000;
 
 export interface RecorderListener {
   onCommit(text: Buffer, start: Position, startsMidLine: boolean): void;
@@ -44,6 +46,10 @@ export class Recorder implements Disposable {
 
   get fullScreen(): boolean {
     return this.cleaner?.fullScreen ?? false;
+  }
+
+  get sequences(): number {
+    return this.cleaner?.sequences ?? 0;
   }
 
   get failure(): string | undefined {
@@ -121,10 +127,10 @@ export class Recorder implements Disposable {
   private tailToSave(): string {
     const { tail } = this;
     const lastLine = this.log.end.line + tail.split('\n').length - 1;
-    const lasted = lastLine === this.lastLine;
+    const newLines = lastLine - this.lastLine;
     this.lastLine = lastLine;
-    const finished = tail.slice(0, tail.lastIndexOf('\n') + 1);
-    if (lasted || finished === tail) return tail;
+    const finished = newLines > FLOOD_LINES ? '' : tail.slice(0, tail.lastIndexOf('\n') + 1);
+    if (newLines === 0 || finished === tail) return tail;
     this.saveSoon();
     return finished;
   }

@@ -6,13 +6,13 @@ import { openLog } from './log/openLog';
 import { TextLog } from './log/textLog';
 import { type ErrorLine, ErrorScanner } from './read/errorScanner';
 import { conditionNotes } from './read/notes';
-import { type Stretch, showClipped, showWhole, wasSent } from './read/overview';
+import { type Stretch, showClipped, showWhole } from './read/overview';
 import { type Page, readCommitted, readOffset } from './read/pages';
 import { Pattern } from './read/pattern';
 import { OVERLAP_BYTES, blocksOf, matchesOf, matchingPart } from './read/search';
 import { selectLines } from './read/select';
 import { Snapshot } from './read/snapshot';
-import { UnseenCursor } from './read/unseen';
+import { UnseenCursor, isUnseenMatch } from './read/unseen';
 import { Recorder } from './recorder';
 import type { Excerpt, Selector, TranscriptFolder } from './types';
 
@@ -79,6 +79,11 @@ export class Transcript implements Disposable {
     return this.recorder?.fullScreen ?? false;
   }
 
+  /** Grows with each write that may have ended a control sequence other than a colour. */
+  get sequences(): number {
+    return this.recorder?.sequences ?? 0;
+  }
+
   get hasUnseen(): boolean {
     return this.cursor.hasUnseen(this.snapshot());
   }
@@ -131,7 +136,7 @@ export class Transcript implements Disposable {
       for (let from = unseen.from; !signal.aborted;) {
         const [snapshot, revision, live] = [this.snapshot(), this.changes, this.recorder?.live];
         for await (const match of matchesOf(pattern, blocksOf(snapshot, from, signal))) {
-          if (!wasSent(unseen, match.number, match.text)) return matchingPart(match, MATCH_WIDTH).text;
+          if (await isUnseenMatch(unseen, pattern, match)) return matchingPart(match, MATCH_WIDTH).text;
         }
         if (!live) break;
         onSearched?.(revision);

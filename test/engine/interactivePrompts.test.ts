@@ -29,6 +29,12 @@ describe('prompts', () => {
     expect((await type('1/0\n', { until: 'never' })).state).toBe(WAITING);
   });
 
+  test('a pattern for the prompt is met by the next prompt, and not by the one that was answered', async () => {
+    const { type } = await converse('python3 -q');
+    const { output } = await type('import time; time.sleep(.2); 6*7\n', { until: '>>>' });
+    expect(output).toMatch(/\n42\n>>> $/);
+  });
+
   test('a second wait lasts until the person has answered', async () => {
     const { engine, job, wait } = await converse('read -p "Name: " a; echo "hi $a"');
     const waiting = wait();

@@ -54,13 +54,13 @@ test.each([20_000, 1_000_000])('past %i bytes the middle is dropped, and lines k
   }
 });
 
-test('a live tail reaches disk by itself', async () => {
+test.each([100, 20_000])('a live tail after %i lines reaches disk by itself', async (lines) => {
   const folder = scratchFolder();
   const transcript = live('', folder);
   transcript.persist();
-  print(transcript, `${numbered(100)}prompt> `);
-  const reopened = async () => (await Transcript.open(folder).read({}, 8000, URI)).text;
-  await expect.poll(reopened, { timeout: 10_000 }).toBe(`${numbered(100)}prompt> `);
+  print(transcript, `${numbered(lines)}prompt> `);
+  const reopened = async () => (await Transcript.open(folder).read({}, 200_000, URI)).text;
+  await expect.poll(reopened, { timeout: 10_000 }).toBe(`${numbered(lines)}prompt> `);
 });
 
 describe('a folder that is deleted mid-run', () => {

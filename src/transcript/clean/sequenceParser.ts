@@ -22,6 +22,8 @@ export class SequenceParser {
   private state: 'text' | 'escape' | 'intermediate' | 'csi' | 'string' = 'text';
   private parameters = '';
   private stringLength = 0;
+  /** Grows at the end of each sequence, but for colours and erasing in a row. */
+  sequences = 0;
 
   constructor(private readonly handler: SequenceHandler) {}
 
@@ -57,6 +59,7 @@ export class SequenceParser {
       this.stringLength = 0;
     } else {
       this.state = 'text';
+      this.sequences++;
       this.handler.escape(character);
     }
   }
@@ -64,6 +67,7 @@ export class SequenceParser {
   private continueControlSequence(character: string): void {
     if (character >= '@') {
       this.state = 'text';
+      if (character !== 'm' && character !== 'K') this.sequences++;
       this.handler.controlSequence(this.parameters, character);
     } else if (this.parameters.length < MAX_PARAMETERS_LENGTH) this.parameters += character;
   }
@@ -71,6 +75,7 @@ export class SequenceParser {
   /** Unlike a terminal, gives up at a newline: losing the rest of a log is worse than showing part of a payload. */
   private continueString(code: number): void {
     if (code === BEL || code === LF || ++this.stringLength >= MAX_STRING_LENGTH) this.state = 'text';
+    if (code === BEL) this.sequences++;
     if (code === LF) this.handler.control('\n');
   }
 }

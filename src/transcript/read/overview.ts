@@ -17,7 +17,7 @@ export interface Stretch {
   sent: readonly string[];
 }
 
-export function wasSent({ from, sent }: Omit<Stretch, 'snapshot'>, number: number, text: string): boolean {
+function wasSent({ from, sent }: Stretch, number: number, text: string): boolean {
   return sent[number - from.line] === text;
 }
 

@@ -1,7 +1,17 @@
 import { type Position, START } from '../log/bytes';
 import { type ErrorLine, ErrorScanner, thinErrors } from './errorScanner';
 import { type Stretch, headLines } from './overview';
+import type { Pattern } from './pattern';
+import type { Match } from './search';
 import type { Snapshot } from './snapshot';
+
+/** False if the match lies in what was already sent of its line, as a REPL's prompt does before the echo of a reply. */
+export async function isUnseenMatch({ from, sent }: Stretch, pattern: Pattern, match: Match): Promise<boolean> {
+  const seen = sent[match.number - from.line];
+  if (seen === undefined || !match.text.startsWith(seen)) return true;
+  if (match.text === seen) return false;
+  return (await pattern.search(seen, 0)).length === 0 || (await pattern.search(match.text, seen.length)).length > 0;
+}
 
 /** How far the caller has read, and the errors on either side of that place. */
 export class UnseenCursor {
