@@ -1,4 +1,5 @@
-import { closeSync, constants, fstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, mkdirSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../common/errors';
 import type { Disposable } from '../common/lifecycle';
@@ -15,8 +16,9 @@ export class PrivateFolder implements Disposable {
   write(files: Record<string, Buffer | string>): void {
     for (const [name, content] of Object.entries(files)) {
       // A new file is also quicker than a truncated one, which ext4 flushes to disk on closing.
-      rmSync(join(this.path, name), { force: true });
-      writeFileSync(join(this.path, name), content, { flag: 'wx', mode: 0o600 });
+      const file = join(this.path, name);
+      removeIfThere(file);
+      writeFileSync(file, content, { flag: 'wx', mode: 0o600 });
     }
   }
 
@@ -40,5 +42,14 @@ export class PrivateFolder implements Disposable {
       // Windows keeps a folder that some process is still in. It goes later, with the engine's.
       if (process.platform !== 'win32' || !/^E(BUSY|PERM|NOTEMPTY)$/.test(codeOf(error) ?? '')) throw error;
     }
+  }
+}
+
+/** Half the cost of `rmSync`, which every command would wait for twice. */
+function removeIfThere(file: string): void {
+  try {
+    unlinkSync(file);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
   }
 }

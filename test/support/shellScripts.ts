@@ -76,8 +76,12 @@ export function describeScripts(settings: { path: string }, own: Own) {
 
   describe('the driver is immune to', () => {
     test.each([...HOSTILE_STATE, ...own.hostileState])('%s', async (command) => {
-      const { run, cwd } = await openShells(settings);
+      const { run, start, cwd } = await openShells(settings);
       expect((await run(`${command}\nZ=1`)).output).toBe('');
+      // Or what a program leaves running would go unseen.
+      const { shell, outcome } = await start('/bin/sh -c :');
+      expect((await shell.ended()).forked).toBe(true);
+      await outcome;
       expect(await run('echo "$(((Z += 1) - 1))"; pwd; /bin/sh -c "exit 3"')).toEqual({ code: 3, output: `1\n${cwd}` });
       expect(await run('echo "$(((Z += 1) - 1))"; exit 4')).toEqual({ code: 4, output: '2' });
       expect(await run('echo "$Z"; pwd')).toEqual({ code: 0, output: `3\n${cwd}` });
