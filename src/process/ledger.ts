@@ -46,6 +46,7 @@ export class Ledger implements CleanUps, Disposable {
   private readonly files = new Map<string, string>();
   private path: string | undefined;
   private entries = 0;
+  private readonly programs = new Set<string>();
   private disposed = false;
 
   constructor(
@@ -63,12 +64,14 @@ export class Ledger implements CleanUps, Disposable {
     this.open();
     const name = `${++this.entries}.json`;
     this.write(name, entry);
+    if (entry.kind === 'program') this.programs.add(name);
     return { dispose: () => this.remove(name) };
   }
 
+  /** A program that was not withdrawn has work left, such as a container that would not go, and the watchdog runs it. */
   dispose(): void {
     this.disposed = true;
-    if (this.path) rmSync(this.path, { recursive: true, force: true });
+    if (this.path && this.programs.size === 0) rmSync(this.path, { recursive: true, force: true });
   }
 
   private write(name: string, content: object): void {
@@ -87,6 +90,7 @@ export class Ledger implements CleanUps, Disposable {
   }
 
   private remove(name: string): void {
+    this.programs.delete(name);
     if (!this.files.delete(name) || !this.path) return;
     try {
       rmSync(join(this.path, name), { force: true });

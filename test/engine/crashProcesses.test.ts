@@ -133,6 +133,17 @@ test('clean-ups run with their environment unless withdrawn, whatever else is in
   expect(existsSync(path.join(root, 'withdrawn'))).toBe(false);
 });
 
+test('an orderly end leaves the ledger to the watchdog only while a clean-up is owed', async () => {
+  const [owing, settled, { root }] = [newLedger(), newLedger(), scratchFolders()];
+  const entry = { kind: 'program' as const, argv: ['/bin/sh', '-c', ': > "$0"', path.join(root, 'ran')], env: {} };
+  owing.add(entry);
+  settled.add(entry).dispose();
+  for (const ledger of [owing, settled]) ledger.dispose();
+  expect(existsSync(ledgerPath(settled.engineId))).toBe(false);
+  await clearUpAfter(owing.engineId, linuxSystem, 'justDied');
+  expect([existsSync(path.join(root, 'ran')), existsSync(ledgerPath(owing.engineId))]).toEqual([true, false]);
+});
+
 test('an engine of a later version counts as running, and an id that is a path does not', () => {
   const ledger = newLedger();
   ledger.open();

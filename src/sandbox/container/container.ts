@@ -60,8 +60,8 @@ export async function openContainer(options: HostOptions, confinement: Confineme
   const helper = new Helper(spawnDetached([engine.program, ...args], engine.env, ['pipe', 'pipe', 'pipe']));
   let removal: Promise<void> | undefined;
   const remove = (): Promise<void> =>
-    (removal ??= removeContainer(engine, name, helper).then(() => {
-      cleanUp.dispose();
+    (removal ??= removeContainer(engine, name, helper).then((removed) => {
+      if (removed) cleanUp.dispose();
       outbox.dispose();
     }));
 
@@ -92,12 +92,12 @@ export async function openContainer(options: HostOptions, confinement: Confineme
   });
 }
 
-async function removeContainer(engine: EngineProgram, name: string, helper: Helper): Promise<void> {
+async function removeContainer(engine: EngineProgram, name: string, helper: Helper): Promise<boolean> {
   helper.close();
   const limit = timer(LEAVE_MS, () => helper.kill());
   const leftByItself = await helper.exited;
   limit.dispose();
-  if (!leftByItself) await runClient(engine, removeArguments(engine, name));
+  return leftByItself || (await runClient(engine, removeArguments(engine, name))).ok;
 }
 
 function startFailure(engine: EngineProgram, image: string, lacking: string | undefined, complaint: string): Refusal {
