@@ -32,7 +32,7 @@ export class Controls implements Disposable {
     // A server says something as it starts to listen, so output is the cue to look.
     const surveyDelay = (): number =>
       onSharedBeat(
-        clamp(Date.now() - job.lastOutputAt, clamp((Date.now() - job.spec.startedAt) / 5, 500, 5000), 60_000),
+        clamp(2 * (Date.now() - job.lastOutputAt), clamp((Date.now() - job.spec.startedAt) / 5, 500, 5000), 60_000),
       );
     this.portSurvey = this.subscriptions.add(new Poller(() => this.lookForPorts(), surveyDelay));
     this.portSurvey.schedule();

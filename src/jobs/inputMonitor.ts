@@ -3,7 +3,7 @@ import type { Disposable } from '../common/lifecycle';
 import type { InputState } from '../process/system';
 import type { Terminal } from '../sandbox/sandbox';
 import type { Job } from './job';
-import { clamp, Poller } from './poller';
+import { clamp, onSharedBeat, Poller } from './poller';
 import type { Screen } from './screen';
 
 export interface Prompt {
@@ -136,7 +136,8 @@ export class InputMonitor implements Disposable {
   }
 
   private delayMs(): number {
-    if (this.job.waiters === 0) return clamp(this.quietMs, 250, 20_000);
+    // A prompt nearly always comes with output, and a call looks afresh, so a long silence can go unwatched.
+    if (this.job.waiters === 0) return onSharedBeat(clamp(2 * this.quietMs, 250, 60_000));
     const soonest = this.job.spec.interactive || this.typed ? 1 : 20;
     // Quick just after typing, when an answer is likely, and slower under a long flood.
     return clamp(this.quietMs / 2, clamp((Date.now() - this.stirredAt) / 20, soonest, 50), 250);

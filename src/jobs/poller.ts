@@ -47,7 +47,7 @@ export class Poller implements Disposable {
   }
 }
 
-/** Moves a long delay by up to a quarter, onto a beat that others with like delays share, so that one scan serves all. */
+/** Moves a long delay by up to a quarter, onto a beat that others with like delays share, so that one waking serves all. */
 export function onSharedBeat(delayMs: number): number {
   if (delayMs < MIN_SHARED_MS) return delayMs;
   const beat = 2 ** Math.floor(Math.log2(delayMs / 2));
