@@ -53,9 +53,12 @@ function start(seat: string, { engineScript, stateRoot }: EngineClientOptions): 
   // Commands get their client's environment over the socket. These would only load a debugger or a hook into the engine.
   const inherited = Object.entries(process.env).filter(([name]) => !/^(NODE_|VSCODE_)/.test(name));
   const places = stateRoot === undefined ? [] : [path.resolve(stateRoot)];
-  const child = spawn(process.execPath, [path.resolve(engineScript), seat, ...places], {
+  const script = path.resolve(engineScript);
+  // Node 22 and later then parse the bundle once, not at every start. Beside the bundle, the cache goes when that does.
+  const compiled = path.join(path.dirname(script), 'compiled');
+  const child = spawn(process.execPath, [script, seat, ...places], {
     cwd: path.parse(process.execPath).root,
-    env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1', NODE_COMPILE_CACHE: compiled },
     detached: true,
     stdio: 'ignore',
     windowsHide: true,
