@@ -16,6 +16,9 @@ const editorFolders = process.env.AGENT_EXEC_TEST_EDITOR_KIND === 'desktop' ? 'a
 
 const exclude = testFilesLeftOut().flatMap(({ files }) => files);
 
+// Loading the sources anew for each file would take a fifth of the run.
+const sharedModules = { isolate: false, unstubEnvs: true };
+
 // Timeouts only end a test that hangs, so they leave room for a loaded machine.
 export default defineConfig({
   test: {
@@ -24,12 +27,13 @@ export default defineConfig({
     projects: [
       {
         plugins: [inlinedProgram],
-        test: { name: 'unit', exclude, include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 },
+        test: { name: 'unit', ...sharedModules, exclude, include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 },
       },
       {
         plugins: [inlinedProgram],
         test: {
           name: 'engine',
+          ...sharedModules,
           exclude,
           include: ['test/engine/**/*.test.ts'],
           testTimeout: 90_000,

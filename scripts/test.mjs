@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { provisionEditor } from './editor/provision.mjs';
-import { condaProgram } from './install.mjs';
+import { condaProgram, powershellProgram } from './install.mjs';
 import { testFilesLeftOut } from './testFiles.mjs';
 import { installTestPrograms } from './testPrograms.mjs';
 
@@ -37,6 +37,8 @@ async function installPrograms() {
   } catch (error) {
     problems.push(`No editor to test in: ${error.message}`);
   }
+  // Here, since two test files would otherwise install it at once. Each reports a failure itself.
+  await powershellProgram().catch(() => undefined);
 }
 
 async function runProjects(...projects) {
@@ -44,7 +46,9 @@ async function runProjects(...projects) {
   rmSync(reportFile, { force: true });
   const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
   const selection = projects.map((name) => `--project=${name}`);
-  const result = await run('vitest', ['run', '--allowOnly=false', ...selection, ...reporters], { stdio: 'inherit' });
+  // Node reads those certificates at each of the tests' hundreds of starts, and their traffic stays on loopback.
+  const options = { stdio: 'inherit', env: { NODE_EXTRA_CA_CERTS: undefined } };
+  const result = await run('vitest', ['run', '--allowOnly=false', ...selection, ...reporters], options);
   const files = existsSync(reportFile) ? JSON.parse(readFileSync(reportFile, 'utf8')).testResults : [];
   const tests = files.flatMap((file) => file.assertionResults.map((test) => ({ ...test, file: file.name })));
   if (result.failed && !tests.some((test) => test.status === 'failed')) problems.push('vitest failed outside any test');

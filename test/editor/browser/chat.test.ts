@@ -261,9 +261,14 @@ describe('without confirmations', () => {
 async function followTerminalLink(address: string) {
   const { page } = editor;
   const text = page.locator('.terminal-wrapper.active .xterm-rows span', { hasText: address }).last();
-  const { x, y, width, height } = await text.boundingBox();
-  await page.mouse.move(x + width - 60, y + height / 2, { steps: 3 });
-  await page.locator('.monaco-hover', { hasText: 'Open transcript' }).waitFor();
+  // A redraw of the terminal closes the hover, and only a pointer that comes anew opens it again.
+  const hover = async () => {
+    const { x, y, width, height } = await text.boundingBox();
+    await page.mouse.move(0, 0);
+    await page.mouse.move(x + width - 60, y + height / 2, { steps: 3 });
+    return page.locator('.monaco-hover', { hasText: 'Open transcript' }).innerText({ timeout: 4000 });
+  };
+  await expect.poll(hover, patiently).toContain('Open transcript');
   await page.keyboard.down('ControlOrMeta');
   await page.mouse.down();
   await page.mouse.up();
