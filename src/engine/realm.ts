@@ -39,7 +39,7 @@ interface Opened {
   stamp: string;
   toldStale: boolean;
   stays: number;
-  resolved?: { from: Configuration; setup: ShellSetup };
+  resolved?: { from: Configuration; setup: ShellSetup; confinement: Confinement };
 }
 
 /** State never crosses between these: the host's holds secrets, and a function defined inside would run outside. */
@@ -86,7 +86,12 @@ export class Realm {
   }
 
   private async admit(configuration: Configuration): Promise<Stay> {
-    const confinement = confine(configuration, this.options.hidden, this.temporary);
+    const earlier = this.current?.resolved;
+    // With no sandbox, it does not depend on the disk.
+    const confinement =
+      this.name === 'none' && earlier?.from === configuration
+        ? earlier.confinement
+        : confine(configuration, this.options.hidden, this.temporary);
     const opened = await this.sandboxFor(confinement);
     const { sandbox } = opened;
     const { kind, network } = confinement.settings;
@@ -94,7 +99,7 @@ export class Realm {
       if (opened.resolved?.from !== configuration) {
         const { settings, environment, folders } = configuration;
         const setup = await resolveSetup(sandbox, settings.shell, environment, folders[0] ?? '');
-        opened.resolved = { from: configuration, setup };
+        opened.resolved = { from: configuration, setup, confinement };
       }
     } catch (error) {
       this.leave(opened);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../common/errors';
 import { Emitter, when } from '../common/events';
+import { timer } from '../common/lifecycle';
 import { quote } from '../common/quote';
 import { FIXED_SIZE, type TerminalSize } from '../common/terminalSize';
 import type { ProcessInfo } from '../process/system';
@@ -116,9 +117,13 @@ export class Shell {
   }
 
   /** What the command that has ended changed. Nothing, if the shell was killed before it could say. */
-  async changes(signal?: AbortSignal): Promise<Changes> {
+  async changes(limitMs?: number): Promise<Changes> {
     const { turn, snapshot: before } = this;
-    await when(() => turn?.saved || this.gone, [this.progress.event], signal);
+    let late = false;
+    // A timer, since a signal costs several times as much, and the command's result is waiting to go.
+    const limit = limitMs === undefined ? undefined : timer(limitMs, () => ((late = true), this.progress.fire()));
+    await when(() => turn?.saved || this.gone || late, [this.progress.event]);
+    limit?.dispose();
     const saved = await this.terminal.collect('state');
     const after = saved && turn && this.dialect.parseSnapshot(saved, turn.command, before);
     if (!after || !turn?.saved || (before && before.residue !== after.residue)) this.spent = true;

@@ -186,7 +186,7 @@ export class ShellPool {
   }
 
   private async merge(held: Held, order: number): Promise<void> {
-    const changes = await held.shell.changes(AbortSignal.timeout(DRIVER_MS));
+    const changes = await held.shell.changes(DRIVER_MS);
     const wasInStep = held.version === held.state.version;
     const whole = held.state.merge(changes, order);
     held.version = wasInStep && whole ? held.state.version : -1;

@@ -41,7 +41,7 @@ __ae_begin() {
   builtin local REPLY TMOUT=0 2>/dev/null
   # Now, while no one is waiting.
   builtin hash -r
-  __ae_count_forks
+  __ae_count_forks 2>/dev/null
   while builtin read -r 2>/dev/null || builtin exit; ! __ae_is_token "$REPLY"; do
     [[ $REPLY == tidy ]] || builtin continue
     # As a job of its own, stty could be stopped for touching the terminal.
