@@ -39,17 +39,12 @@ __ae_is_token() {
 # Waits for a token on the terminal, then loads the request that was handed over.
 __ae_begin() {
   builtin local REPLY TMOUT=0 2>/dev/null
-  # Now, while no one is waiting.
-  builtin hash -r
-  __ae_count_forks 2>/dev/null
   while builtin read -r 2>/dev/null || builtin exit; ! __ae_is_token "$REPLY"; do
     [[ $REPLY == tidy ]] || builtin continue
     # As a job of its own, stty could be stopped for touching the terminal.
     builtin set +m
     builtin command -p stty sane -ixon noflsh iutf8
     builtin set -m
-    builtin hash -r
-    __ae_count_forks
   done
   __ae_token=$REPLY
   {
@@ -58,8 +53,10 @@ __ae_begin() {
     builtin read -r -d ''; __ae_input=$REPLY
     builtin read -r -d ''; __ae_command=$REPLY
   } <"$__ae_dir/request" || builtin exit
+  builtin hash -r
   builtin trap - XFSZ TTIN TTOU
   OPTIND=1 SECONDS=0 __ae_status=1 __ae_previous=
+  __ae_count_forks
   __ae_forks_before=$__ae_forks
   __ae_mark start "$__ae_pid"
   builtin cd -- "$__ae_cwd" || __ae_command='__ae_return 1'
