@@ -4,6 +4,7 @@ import { type Disposable, DisposableStore, timer } from '../../common/lifecycle'
 import type { JobDetails } from '../../engine/results';
 import type { Connection } from '../connection';
 import { tooltipOf } from '../jobText';
+import { RowCommands } from './rowCommands';
 import { type Row, type RowId, rowsOf } from './rows';
 import type { ShownJobs } from './shownJobs';
 
@@ -18,6 +19,7 @@ const OLD_TICK_MS = 30_000;
 export class JobsView implements vscode.TreeDataProvider<RowId>, Disposable {
   private readonly store = new DisposableStore();
   private readonly changes = this.store.add(new vscode.EventEmitter<RowId[] | undefined>());
+  private readonly commands = this.store.add(new RowCommands());
   private readonly view: vscode.TreeView<RowId>;
   private roots: Row[] = [];
   private rows = new Map<RowId, Row>();
@@ -52,9 +54,9 @@ export class JobsView implements vscode.TreeDataProvider<RowId>, Disposable {
       iconPath: new vscode.ThemeIcon(icon, color === undefined ? undefined : new vscode.ThemeColor(color)),
       contextValue: row.traits,
       accessibilityInformation: { label: row.spoken },
-      ...(row.children
-        ? { collapsibleState: vscode.TreeItemCollapsibleState.Expanded, tooltip: row.spoken }
-        : { command: { title: 'Show Output', command: 'agentExec.showOutput', arguments: [id] } }),
+      ...(typeof id === 'number'
+        ? { command: this.commands.of(id) }
+        : { collapsibleState: vscode.TreeItemCollapsibleState.Expanded, tooltip: row.spoken }),
     };
   }
 
@@ -91,6 +93,7 @@ export class JobsView implements vscode.TreeDataProvider<RowId>, Disposable {
     const before = { roots: this.roots, rows: this.rows };
     this.roots = roots;
     this.rows = new Map(roots.flatMap((row) => [row, ...(row.children ?? [])]).map((row) => [row.id, row]));
+    this.commands.keepOnly((job) => this.rows.has(job));
     if (idsOf(roots).join() !== idsOf(before.roots).join()) return this.changes.fire(undefined);
     const changed = [...this.rows.values()].filter((row) => looksOf(row) !== looksOf(before.rows.get(row.id)));
     if (changed.length > 0) this.changes.fire(idsOf(changed));

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { parseResult } from '../../support/cases';
 import { type Caller, type Chat, type Editor, launchEditor } from '../harness';
 import { isRunning } from '../harness/wait';
@@ -17,6 +17,7 @@ beforeAll(async () => {
   chat = await editor.newChat('build the app');
 });
 afterAll(() => editor?.close());
+afterEach(({ task }) => task.result?.state === 'fail' && editor.screenshot(`failed-${task.id}`));
 
 const exec = async (command, more = {}, caller: Caller = chat) =>
   parseResult(await caller.invokeTool('exec', { command, ...more }));
@@ -268,7 +269,7 @@ async function followTerminalLink(address: string) {
     await page.mouse.move(x + width - 60, y + height / 2, { steps: 3 });
     return page.locator('.monaco-hover', { hasText: 'Open transcript' }).innerText({ timeout: 4000 });
   };
-  await expect.poll(hover, patiently).toContain('Open transcript');
+  await expect.poll(hover, patiently).toMatch(/^Open\stranscript/);
   await page.keyboard.down('ControlOrMeta');
   await page.mouse.down();
   await page.mouse.up();

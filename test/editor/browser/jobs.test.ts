@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { powershellProgram } from '../../../scripts/install.mjs';
 import { quote } from '../../../src/common/quote';
 import { parseResult } from '../../support/cases';
@@ -22,6 +22,7 @@ beforeAll(async () => {
   editor.page.setDefaultTimeout(30_000);
 });
 afterAll(() => editor?.close());
+afterEach(({ task }) => task.result?.state === 'fail' && editor.screenshot(`failed-${task.id}`));
 
 const call = async (tool, input) => parseResult(await editor.invokeTool(tool, input));
 const start = async (command, more = {}) => (await call('exec', { command, wait_ms: 0, ...more })).job;
@@ -72,7 +73,12 @@ it('groups jobs by caller once there are two', async () => {
 });
 
 it('shows a clicked job in its channel, live, with each line once', async () => {
-  await row(build).click();
+  // The window is held until the rows' ages have next moved, so the click is on a row that is about to be redrawn.
+  await row(build).evaluate((element) => {
+    for (const until = Date.now() - (Date.now() % 5000) + 5600; Date.now() < until;);
+    for (const type of ['mousedown', 'mouseup', 'click'])
+      element.dispatchEvent(new MouseEvent(type, { bubbles: true, detail: 1 }));
+  });
   await soon(channels).toContainEqual(expect.stringMatching(/^\$ echo one.*\none\n1%\n?$/));
   touch('go');
   const numbers = Array.from({ length: 200 }, (_, index) => index + 1).join('\n');
