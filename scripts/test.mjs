@@ -1,5 +1,6 @@
 // Everything that must hold before a change lands. Ends with the line `N passed, N failed`.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { provisionEditor } from './editor/provision.mjs';
@@ -12,8 +13,10 @@ const run = execa({ cwd: root, preferLocal: true, reject: false });
 const problems = [];
 
 /** Checks run side by side, so each one's output is held back and shown only if it fails. */
-async function check(script) {
-  const result = await run('npm', ['run', '--silent', script], { all: true });
+async function check(script, priority) {
+  const running = run('npm', ['run', '--silent', script], { all: true });
+  if (priority !== undefined && running.pid) setPriority(running.pid, priority);
+  const result = await running;
   console.log(`${script}: ${result.failed ? `failed\n${result.all}` : 'ok'}`);
   if (result.failed) problems.push(`npm run ${script} failed`);
 }
@@ -70,9 +73,11 @@ async function runTests() {
   return { passed: passed.length, failed: failed.length };
 }
 
-await Promise.all([check('lint'), check('typecheck').then(() => check('package')), installPrograms()]);
+// Nothing waits for these, so they take only the time that the rest leaves idle.
+const checks = ['lint', 'typecheck'].map((script) => check(script, constants.priority.PRIORITY_LOW));
+await Promise.all([check('package'), installPrograms()]);
 await checkWorkflow();
-const tests = await runTests();
+const [tests] = await Promise.all([runTests(), ...checks]);
 const failed = tests.failed + problems.length;
 for (const { need, files } of testFilesLeftOut()) console.log(`Left out, for want of ${need}: ${files.join(', ')}`);
 for (const problem of problems) console.log(problem);
