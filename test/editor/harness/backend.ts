@@ -33,8 +33,10 @@ async function openInBrowser(codeServer: string, executablePath: string, request
   };
   try {
     const loopbackOnly = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
-    browser = await chromium.launch({ executablePath, args: [loopbackOnly, '--no-proxy-server'] });
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: 'en-US' });
+    browser = await chromium.launch({ executablePath, args: [loopbackOnly, '--no-proxy-server', '--disable-gpu'] });
+    // The server would compress the whole workbench for every new window.
+    const extraHTTPHeaders = { 'Accept-Encoding': 'identity' };
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: 'en-US', extraHTTPHeaders });
     page.setDefaultNavigationTimeout(PATIENCE_MS);
     page.on('dialog', (leavePage) => void leavePage.accept());
     await page.goto(`${server.address}/login`);
