@@ -49,8 +49,9 @@ async function runProjects(...projects) {
   rmSync(reportFile, { force: true });
   const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
   const selection = projects.map((name) => `--project=${name}`);
-  // Node reads those certificates at each of the tests' hundreds of starts, and their traffic stays on loopback.
-  const options = { stdio: 'inherit', env: { NODE_EXTRA_CA_CERTS: undefined } };
+  // The tests start Node hundreds of times. Their traffic stays on loopback, so it need not read certificates.
+  const env = { NODE_EXTRA_CA_CERTS: undefined, NODE_COMPILE_CACHE: path.join(root, 'test-results', 'compiled') };
+  const options = { stdio: 'inherit', env };
   const result = await run('vitest', ['run', '--allowOnly=false', ...selection, ...reporters], options);
   const files = existsSync(reportFile) ? JSON.parse(readFileSync(reportFile, 'utf8')).testResults : [];
   const tests = files.flatMap((file) => file.assertionResults.map((test) => ({ ...test, file: file.name })));
