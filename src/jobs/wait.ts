@@ -70,7 +70,8 @@ export async function waitOn(job: Job, wait: Wait, signal?: AbortSignal): Promis
   watchIdle();
 
   const waitMs = settles ? Math.min(wait.waitMs, MAX_SETTLE_MS) : wait.waitMs;
-  store.add(timer(waitMs, () => ((ranOut = true), end())));
+  // Timers come before reads, so after a stall the output that arrived meanwhile needs one more turn.
+  store.add(timer(waitMs, () => setImmediate(() => ((ranOut = true), end()))));
   store.add(onAbort(signal, end));
   job.run?.controls?.input.quicken();
   await when(() => over || hasNews(job, hasGoal), [progress.event, job.onChange]);

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { freePort, httpServer, listen, startJobs } from '../support/jobs';
 import { untilFile } from '../support/processes';
@@ -47,6 +50,21 @@ test('until searches all that is unseen, and nothing that was seen', async () =>
   });
   touch('again');
   expect(await ask('exec_wait', { job, until: 'built' })).toMatchObject({ state: 'ready', output: 'built 2' });
+});
+
+test('a wait that ran out while the engine was held up has what was printed meanwhile', async () => {
+  const { start, ask, touch, prints, workspace } = await startJobs();
+  const job = await start(`echo up; ${untilFile('go')}; echo meanwhile; : > printed; sleep 600`);
+  await prints(job, 1);
+  // Timers are next after this phase. The wait is then set up with no turn of the event loop.
+  await setImmediate();
+  const waiting = ask('exec_wait', { job, wait_ms: 100 });
+  await new Promise((resolve) => process.nextTick(resolve));
+  touch('go');
+  const hold = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+  while (!existsSync(join(workspace, 'printed'))) hold();
+  hold();
+  expect((await waiting).output).toMatch(/meanwhile$/);
 });
 
 test('even a wait of no length searches a backlog before using it up', async () => {
