@@ -8,21 +8,27 @@ interface Tree {
 
 /** How long a killed process may take to go, before it is named as a survivor. */
 const KILL_WAIT_MS = 2000;
+/** On a busy machine, one look can take longer than that. Each further round takes what was forked during the last. */
+const MIN_KILLS = 3;
 /** Most processes go at once, so looks start close together and spread out to this. */
 const MAX_PAUSE_MS = 100;
 
 /** TERM, then KILL after the grace, until the tree is empty. Gives the processes that would not go. */
 export async function endProcesses(tree: Tree, graceMs: number): Promise<ProcessInfo[]> {
-  const killAt = Date.now() + graceMs;
   let remaining = oldestFirst(await tree.processes());
   if (graceMs > 0) {
     // Only once: what a program starts in order to clean up is left to finish within the grace.
     await tree.signal(remaining, 'SIGTERM');
     await tree.signal(remaining, 'SIGCONT');
   }
+  const killAt = Date.now() + graceMs;
+  let kills = 0;
   for (let pause = 1; remaining.length > 0; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
-    if (Date.now() > killAt + KILL_WAIT_MS) break;
-    if (Date.now() >= killAt) await tree.signal(remaining, 'SIGKILL');
+    if (kills >= MIN_KILLS && Date.now() > killAt + KILL_WAIT_MS) break;
+    if (Date.now() >= killAt) {
+      await tree.signal(remaining, 'SIGKILL');
+      kills++;
+    }
     await sleep(pause);
     remaining = oldestFirst(await tree.processes());
   }
