@@ -12,7 +12,8 @@ function withShortWaits(step) {
   return sitsOut ? { ...step, input: { wait_ms: UNSEEN_QUESTION_MS, ...step.input } } : step;
 }
 
-describe.concurrent.each(['exec', 'jobs'])('%s.json through ps and lsof', (file) => {
+// One at a time: each new engine blocks on a `ps`, which would stall the others in this process.
+describe.each(['exec', 'jobs'])('%s.json through ps and lsof', (file) => {
   test.for(loadCases(file, { cannotTellInput: true }))('$name', (testCase, context) => {
     const steps = testCase.steps.map(withShortWaits);
     return runCaseOnEngine({ ...testCase, steps }, context, { system: posixSystem, cannotTellInput: true });
