@@ -167,6 +167,16 @@ describe('bubblewrap', () => {
     expect(descriptorTarget(pid, 2)).toBeUndefined();
   });
 
+  test('a start that fails because a mount of the host went meanwhile is tried again, but not for ever', async () => {
+    const folder = scratchHome();
+    const complaint = `bwrap: Can't bind mount / on /: Unable to apply mount flags: remount /x: No such file or directory`;
+    const script = `echo >> "$0.starts"; [ "$(wc -l < "$0.starts")" -le 5 ] || exec bwrap "$@"`;
+    put(`${folder}/bwrap`, `#!/bin/sh\n${script}; echo "${complaint}" >&2; exit 1`);
+    const { exec } = await startEngine({ settings, environment: { PATH: `${folder}:/usr/bin:/bin` } });
+    await expect(exec('echo never')).rejects.toThrow('Unable to apply mount flags');
+    expect((await exec('echo ran')).output).toBe('ran');
+  });
+
   test('where bwrap fails, nothing runs and the error gives cause and cure', async () => {
     const folder = scratchHome();
     put(`${folder}/bwrap`, '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1');

@@ -13,9 +13,12 @@ import { Supervisor } from './supervisor';
 
 const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'];
 const SCRIPT_DESCRIPTOR = 3;
+/** bwrap lists the host's mounts and then protects each, and fails if one goes in between, as a container's does. */
+const MOUNT_WENT = /Unable to apply mount flags.*(No such file|Invalid argument)/;
+const MAX_ATTEMPTS = 4;
 
 /** Resolves once the supervisor answers. */
-export async function startSupervisor(confinement: Confinement, layout: Layout): Promise<Supervisor> {
+export async function startSupervisor(confinement: Confinement, layout: Layout, attempt = 1): Promise<Supervisor> {
   const { settings, temporary } = confinement;
   const bwrap = findBwrap(confinement);
   mkdirSync(temporary, { recursive: true, mode: 0o700 });
@@ -39,6 +42,9 @@ export async function startSupervisor(confinement: Confinement, layout: Layout):
     await supervisor.call('hello', {});
   } catch {
     await supervisor.ended;
+    if (MOUNT_WENT.test(supervisor.complaint) && attempt < MAX_ATTEMPTS) {
+      return startSupervisor(confinement, layout, attempt + 1);
+    }
     throw explainComplaint(supervisor.complaint, bwrap);
   }
   return supervisor;
