@@ -16,7 +16,7 @@ const editorFolders = process.env.AGENT_EXEC_TEST_EDITOR_KIND === 'desktop' ? 'a
 
 const exclude = testFilesLeftOut().flatMap(({ files }) => files);
 
-// For quick files, loading the sources is most of the time. Not for the engine's: a worker that has grown forks slowly.
+// Loading the sources anew for each file would take a fifth of the run.
 const sharedModules = { isolate: false, unstubEnvs: true };
 
 // Timeouts only end a test that hangs, so they leave room for a loaded machine.
@@ -33,6 +33,7 @@ export default defineConfig({
         plugins: [inlinedProgram],
         test: {
           name: 'engine',
+          ...sharedModules,
           exclude,
           include: ['test/engine/**/*.test.ts'],
           testTimeout: 90_000,

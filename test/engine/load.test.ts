@@ -5,14 +5,18 @@ import { startEngine } from '../support/engine';
 
 const descriptors = () => readdirSync('/dev/fd').length;
 
-/** Zombies included, but not the `ps` that lists them. */
-function descendants(): number {
+/** Zombies included, and the `ps` that lists them. */
+function family(): number[] {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
   const processes = rows.map((row) => row.trim().split(/\s+/).map(Number));
-  const family = new Set([process.pid]);
-  for (const parent of family) for (const [pid, ppid] of processes) if (ppid === parent) family.add(pid);
-  return family.size - 2;
+  const pids = new Set([process.pid]);
+  for (const parent of pids) for (const [pid, ppid] of processes) if (ppid === parent) pids.add(pid);
+  return [...pids];
 }
+
+/** The worker itself, and what serves other test files in it, such as the bundler. */
+const earlier = new Set(family());
+const descendants = () => family().filter((pid) => !earlier.has(pid)).length - 1;
 
 const usage = () => ({ descendants: descendants(), descriptors: descriptors() });
 const settled = () => expect.poll(usage, { timeout: 20_000 });
