@@ -217,8 +217,10 @@ it('lists ended jobs after a restart, asks before running one again, and clears 
 
 it('keeps a counting job, a call in flight, a transcript and the shell through a reload, with every number once', async () => {
   const { job: clipped } = await call('exec', { command: 'WHO=kept; seq 20000' });
-  const command = 'n=0; until [ -e enough ]; do echo $((++n)); sleep 0.02; done; echo "last $n"';
-  const job = await start(command, { name: 'count' });
+  const count = 'until [ -e enough ]; do echo $((++n)); sleep 0.02; done; echo "last $n"';
+  // Held back, since even a call that does not wait may take the first numbers.
+  const job = await start(`n=0; ${untilFile('begin')}; ${count}`, { name: 'count' });
+  touch('begin');
   const inFlight = call('exec', { command: 'sleep 602', name: 'waited', wait_ms: 600_000 }).catch(() => undefined);
   await soon(labels).toContain('waited');
   const engine = editor.enginePid();
