@@ -202,7 +202,7 @@ export const JOB_OPERATIONS = [
   { name: 'wait', weight: 110, run: wait, suits: (job) => isOpen(job) || job.seen < job.lines },
   { name: 'cancel a wait', weight: 20, run: cancelWait, suits: isOpen },
   { name: 'type', weight: 80, run: type, suits: (job) => isOpen(job) && job.liveAs.includes(WAITING) },
-  { name: 'read', weight: 100, run: read, suits: (job) => job.seen > 0 },
+  { name: 'read', weight: 100, run: read, suits: (job) => job.seen > 0 && !job.noticeLine },
   { name: 'stop', weight: 30, run: stop, suits: isOpen },
   { name: 'stop as the person', weight: 8, run: stopAsPerson, suits: (job) => isOpen(job) && job.number },
   { name: "reach for another's job", weight: 5, run: trespass, suits: (job) => job.endsAs.length === 0 },

@@ -17,6 +17,8 @@ export interface Job {
   /** The lines that it prints, and those that the caller has had. */
   lines: number;
   seen: number;
+  /** Where the shell's notice stands in its transcript, which puts each later line one further on. */
+  noticeLine?: number;
   /** A call on it was cut off: it may not have started or been typed into, and an answer may have gone astray. */
   inDoubt: boolean;
   /** The next result must bring the news of its end. */
@@ -66,6 +68,10 @@ export function checkNews(model: Model, { notes }: Result): void {
   }
 }
 
+/** Bash prints this when TERM comes as it starts a program, so that it sees a child die before it goes itself. */
+const isNotice = (job: Job, line: string) =>
+  /^(stopped|timed out)/.test(job.ended ?? '') && /^(\[1\]\+ +)?Terminated( +sleep .*)?$/.test(line);
+
 /** Checks output that should follow line `after`, and gives the last whole line in it. */
 export function checkLines(job: Job, output: string, after: number): number {
   if (output === '(no output)') return after;
@@ -77,9 +83,11 @@ export function checkLines(job: Job, output: string, after: number): number {
     const next = lineOf(job, last + 1);
     if (omitted) {
       const [from, to] = [omitted[1], omitted[2] ?? omitted[1]].map((text) => Number(text.replaceAll(',', '')));
-      assert(from === last + 1, `Lost or doubled lines: ${line} where ${next} was due`);
-      last = to;
+      const { noticeLine = Infinity } = job;
+      assert(from - Number(from > noticeLine) === last + 1, `Lost or doubled lines: ${line} where ${next} was due`);
+      last = to - Number(to >= noticeLine);
     } else if (line === next) last++;
+    else if (isNotice(job, line)) assert.equal((job.noticeLine ??= last + 1), last + 1, `A second notice: ${line}`);
     // An unfinished line comes again once it is whole.
     else assert(index === lines.length - 1 && next.startsWith(line), `Lost or doubled lines: ${line} for ${next}`);
   }
