@@ -1,7 +1,8 @@
 // What every kind of sandbox must pass. Each kind's test file calls `describeSandbox`.
-import { describe, test } from 'vitest';
+import { describe } from 'vitest';
 import { runCaseOnEngine } from './caseEngine';
 import { loadCases, type TestCase } from './cases';
+import { testCases } from './concurrentCases';
 import type { SomeSettings } from './engine';
 import { testBoundaries } from './sandboxBoundaries';
 
@@ -20,9 +21,9 @@ export function describeSandbox(name: string, getSettings: () => SomeSettings, s
 
   describe(`the boundary of ${name}`, () => testBoundaries(getSettings, environment));
 
-  describe.concurrent.each(['exec', 'jobs'])(`%s.json in ${name}`, (file) => {
+  describe.each(['exec', 'jobs'])(`%s.json in ${name}`, (file) => {
     const chosen = loadCases(file).filter((testCase) => !deletesTranscripts(testCase) && cases(testCase));
-    test.for(chosen)('$name', (testCase, context) =>
+    testCases(chosen, (testCase, context) =>
       runCaseOnEngine(testCase, context, { settings: getSettings(), environment: environment() }),
     );
   });
