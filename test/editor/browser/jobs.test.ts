@@ -44,6 +44,8 @@ const channels = () =>
 async function press(job, action) {
   await row(job).hover();
   await row(job).getByRole('button', { name: action }).click();
+  // Left there, it would open the tooltip of a later row, which the editor can then fail to close.
+  await editor.page.mouse.move(0, 0);
 }
 
 let build: number;
