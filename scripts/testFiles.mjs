@@ -8,7 +8,7 @@ const NEEDS = [
     systems: ['linux'],
     files: [
       /^unit\/(bubblewrap|mounts|waitChannel)\./,
-      /^engine\/(bubblewrap|container|sandbox|crash|soak|host\/|psSystem)/,
+      /^engine\/(bubblewrap|container|sandbox|crash|soak|host\/|psSystem|linux)/,
       // These expect to be told who waits for input, or watch processes through /proc.
       /^engine\/(cases|shCases|mcp|exec|interactive|jobs|shellScript|shS)/,
       /^editor\/(api\/exec|browser\/)/,

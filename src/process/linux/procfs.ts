@@ -80,6 +80,8 @@ export interface Stat extends ProcessInfo {
   session: number;
   hasTerminal: boolean;
   foregroundGroup: number;
+  /** It has variables, or is in an exec that has yet to set them out. */
+  mayHaveEnvironment: boolean;
 }
 
 /** The kernel reports time to programs in hundredths of a second, whatever its own tick. */
@@ -105,6 +107,7 @@ export function readStat(pid: number, proc = hostProc): Stat | undefined {
     session: field(6),
     hasTerminal: field(7) !== 0,
     foregroundGroup: field(8),
+    mayHaveEnvironment: field(23) > 0 && (field(51) === 0 || field(51) > field(50)),
     cpuMs: (field(14) + field(15)) * MS_PER_TICK,
     started: String(field(22)),
   };

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { addDescendants, type ProcessId, type ProcessInfo, TAG_PREFIX, type TreeRoot } from '../system';
 import { hostProc, type Procfs, readStat, type Stat } from './procfs';
 
@@ -6,6 +6,8 @@ import { hostProc, type Procfs, readStat, type Stat } from './procfs';
 const CACHE_MS = 2000;
 /** A daemon that forks as we look can slip between the listing and the reading. One more look finds it. */
 export const MAX_LOOKS = 3;
+/** An exec takes under a millisecond, unless its process has to wait for a core. */
+const EXEC_MS = 1000;
 const TAGS = new RegExp(`${TAG_PREFIX}\\w+=\\w+`, 'g');
 
 interface Sighting {
@@ -36,11 +38,14 @@ export function living(processes: ProcessId[], proc = hostProc): ProcessInfo[] {
 }
 
 export async function tree(root: TreeRoot, known: ProcessInfo[]): Promise<ProcessInfo[]> {
+  const givesUpAt = performance.now() + EXEC_MS;
   for (let looks = 1; ; looks++) {
     const { sightings, missed } = await sharedLook();
     const members = membersOf(hostProc, root, living(known), sightings);
     const alive = living(members);
-    if (looks === MAX_LOOKS || (!missed && alive.length === members.length)) return alive;
+    // An empty tree is final, and once the root has gone, a process's tag may be all that marks it.
+    if (alive.length === 0 && performance.now() < givesUpAt && sightings.some(hidTags)) await sleep(1);
+    else if (looks >= MAX_LOOKS || (!missed && alive.length === members.length)) return alive;
     for (const { pid } of members) cache.delete(pid);
   }
 }
@@ -96,6 +101,12 @@ function membersOf(proc: Procfs, root: TreeRoot, known: ProcessInfo[], sightings
   }
   addDescendants(members, candidates);
   return candidates.filter(({ pid }) => members.has(pid));
+}
+
+/** Its environment read as empty because of an exec. The kernel's own threads are in no session. */
+function hidTags({ stat, tags }: Sighting): boolean {
+  if (!stat?.session || tags || stat.pid === hostProc.opener) return false;
+  return readStat(stat.pid)?.mayHaveEnvironment ?? false;
 }
 
 function tagsOf(proc: Procfs, sighting: Sighting, pid: number): string[] {
