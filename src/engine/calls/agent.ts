@@ -23,8 +23,17 @@ import { leavesLineOpen, LINE_LEFT_OPEN, typeInto } from './typeInto';
 const LIST_NOTE_CHARS = 2000;
 
 export async function exec(call: AgentCall, request: ExecRequest): Promise<JobResult> {
-  const { workspace, session, signal } = call;
   const job = await startJob(call, request);
+  try {
+    return await firstResult(call, job, request);
+  } finally {
+    // A call that failed gave no result. Its job is kept for the caller to find, and no view goes on waiting for it.
+    if (job.status.inCall) job.update({ inCall: false, persisted: true });
+  }
+}
+
+async function firstResult(call: AgentCall, job: Job, request: ExecRequest): Promise<JobResult> {
+  const { workspace, session, signal } = call;
   const waited = await waitForJob(call, job, request, request.background);
   if (signal?.aborted) {
     job.update({ inCall: false, persisted: true });

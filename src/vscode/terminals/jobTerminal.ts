@@ -152,7 +152,7 @@ export class JobTerminal implements vscode.Pseudoterminal, Disposable {
       position = output.position;
       this.screen.output(job, output);
       await pause(output.ended ? drawingMs : Math.max(MIN_POLL_PAUSE_MS, drawingMs), signal);
-      if (output.ended) return await when(() => !this.isListedAsLive(job), [this.jobs.onDidChange], signal);
+      if (output.ended) return await when(() => this.isListedAsOver(job), [this.jobs.onDidChange], signal);
     } while (!signal.aborted && !this.mustGiveWay(job));
   }
 
@@ -178,6 +178,11 @@ export class JobTerminal implements vscode.Pseudoterminal, Disposable {
   private isListedAsLive(job: JobSummary): boolean {
     const listed = this.jobs.get(job.number);
     return listed !== undefined && isLive(listed.state);
+  }
+
+  /** Only once its call has returned is it known whether the output was clipped, and so has a transcript to link to. */
+  private isListedAsOver(job: JobSummary): boolean {
+    return !this.isListedAsLive(job) && !this.jobs.get(job.number)?.inCall;
   }
 
   private latest(job: JobSummary): JobSummary {

@@ -115,6 +115,16 @@ describe('from a failure to its line', () => {
     );
   });
 
+  it('ends a clipped command in the terminal with the address of its transcript', async () => {
+    // The output is drawn before the command ends, so that the terminal has nothing else to wait for.
+    const running = call('exec', { command: `seq -f %099.0f 200; echo drawn; ${untilFile('end')}; false` });
+    await soon(() => editor.terminalText()).toMatch(/^drawn$/m);
+    touch('end');
+    const { job } = await running;
+    await soon(() => editor.terminalText()).toMatch(/^\[.*exit 1/m);
+    expect(await editor.terminalText()).toContain(`agent-exec:/${job}/`);
+  });
+
   it("opens a running job's transcript at its end, also by its address, and follows it", async () => {
     const { job } = await call('exec', {
       command: `seq 500; ${untilFile('more')}; seq 501 1000; sleep 600`,
