@@ -54,6 +54,8 @@ export interface JobSummary {
   reported: boolean;
   /** The person started it, with Run Again. */
   ranAgain?: boolean;
+  /** The person let it run outside its caller's sandbox. */
+  outside?: boolean;
   /** Times are in milliseconds since the epoch. */
   startedAt: number;
   lastOutputAt: number;

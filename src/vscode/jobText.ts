@@ -53,9 +53,12 @@ export function formatAge(ms: number): string {
 /** What follows the title in a row, the most telling first. */
 export function rowFacts(job: JobSummary, now: number): string[] {
   const { state } = job;
-  if (!isLive(state)) return [describeState(state)[0], `${formatAge(now - (job.endedAt ?? job.startedAt))} ago`];
+  const place = job.outside ? ['outside the sandbox'] : [];
+  if (!isLive(state))
+    return [describeState(state)[0], ...place, `${formatAge(now - (job.endedAt ?? job.startedAt))} ago`];
   return [
     stateOf(job),
+    ...place,
     formatAge(now - job.startedAt),
     ...job.ports.map((port) => `port ${port}`),
     ...(job.endsUnattendedAt === undefined ? [] : ['unattended, ends soon']),

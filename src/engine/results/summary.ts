@@ -5,7 +5,7 @@ import type { JobSummary } from '../../api/results';
 /** Enough for a tooltip, and little enough to send with every change. */
 const COMMAND_CHARS = 4000;
 
-export function summaryOf({ spec, status, lastOutputAt, restored }: Job): JobSummary {
+export function summaryOf({ spec, status, lastOutputAt, restored, launch }: Job): JobSummary {
   const { number, caller, name, description, cwd, interactive, background, startedAt } = spec;
   const { state, inCall, persisted, endedInCall, keepAlive, endedAt, endsUnattendedAt, pid, ports } = status;
   const command = headOf(spec.command, COMMAND_CHARS);
@@ -21,6 +21,7 @@ export function summaryOf({ spec, status, lastOutputAt, restored }: Job): JobSum
       restored,
       reported: status.reported,
       ranAgain: status.ranAgain,
+      outside: launch?.confinement.outside || undefined,
       lastOutputAt,
       endedAt,
       endsUnattendedAt,

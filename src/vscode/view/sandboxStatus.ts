@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { EngineConnection } from '../../api/client';
+import { plural } from '../../common/format';
 import { isSandboxKind, sandboxOf } from '../../common/sandboxKinds';
 import type { JobList } from '../jobList';
 import type { Refusals } from '../refusals';
@@ -15,15 +16,16 @@ export function registerSandboxStatus(engine: EngineConnection, jobs: JobList, r
   /** `refused` is why the last command got no sandbox. Some causes show only when one is started. */
   const update = (refused?: string): void => {
     const configuration = readConfiguration();
-    const { kind, network, image } = configuration.settings.sandbox;
+    const { kind, network, image, allowedHosts } = configuration.settings.sandbox;
     const sandbox = sandboxOf({ kind });
     problem = sandbox.confines ? (engine.sandboxSettingsProblem(configuration) ?? refused) : undefined;
     if (!sandbox.confines) return item.hide();
     const name = isSandboxKind(kind) ? kind : 'sandbox';
+    const exceptions = allowedHosts.length > 0 ? ` but for ${plural(allowedHosts.length, 'allowed host')}` : '';
     item.text = problem === undefined ? `$(shield) ${name}` : `$(warning) ${name}: commands are refused`;
     item.tooltip =
       problem === undefined
-        ? `Agent Exec: commands run ${sandbox.place(image)}, with the network ${network ? 'on' : 'off'}`
+        ? `Agent Exec: commands run ${sandbox.place(image)}, with the network ${network ? 'on' : `off${exceptions}`}`
         : `Agent Exec: no command can run. ${problem}`;
     item.accessibilityInformation = { label: item.tooltip, role: 'button' };
     item.backgroundColor = problem === undefined ? undefined : new vscode.ThemeColor('statusBarItem.warningBackground');

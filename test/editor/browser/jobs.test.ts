@@ -71,11 +71,13 @@ it('welcomes, and lists a job but no short command', async () => {
   await find('.activitybar .badge-content:visible', '1').waitFor();
 });
 
-it('groups jobs by caller once there are two', async () => {
+it('groups jobs by caller once there are two, and counts their failures', async () => {
   await startBuild();
   await startAsPerson('sleep 601');
   await soon(labels).toEqual(['Agent', 'build', 'You', 'sleep 601']);
   await soon(() => editor.terminalText()).toBe('$ sleep 601');
+  await start('sleep 0.2; false', { background: true });
+  await find('.sidebar .monaco-list-row[aria-label="Agent, 1 running, 1 failed"]').waitFor();
 });
 
 it('shows a clicked job in its channel, live, with each line once', async () => {

@@ -57,6 +57,7 @@ it('is offered at the third confirmation, and then a whole piece of work asks ex
   await press('connect to', 'Always');
   expect((await installing).state).toBe('exit 0');
   expect(await setting('sandbox.allowedHosts')).toEqual([`${REGISTRY}:${port}`]);
+  await editor.page.locator('.statusbar-item[aria-label$="network off but for 1 allowed host"]').waitFor();
 
   const edit = `echo 'require("assert").equal(require("shout")("a"), "A")' > test.js
     echo 'require("http").createServer((_, reply) => reply.end(require("shout")("hi"))).listen(3000)' > server.js`;
@@ -91,6 +92,12 @@ it('asks before a command leaves the sandbox, showing all of it, and tells of a 
   await dialog.press('Run Outside');
   expect((await allowed).state).toBe('exit 0');
   expect(existsSync(left)).toBe(true);
+
+  const long = exec('seq 20000', { outside: true });
+  await press('outside the sandbox', 'Run Outside');
+  await long;
+  await editor.executeCommand('agentExec.jobs.focus');
+  await editor.page.locator('.sidebar [aria-label^="seq 20000, exit 0, outside the sandbox"]').waitFor();
 
   await exec('echo . > .git/commondir');
   await toast('.git/commondir appeared').waitFor();
