@@ -38,7 +38,8 @@ function copyGrammar() {
 function writeTexts(bundledFiles) {
   const copied = ['node-pty', ...grammarPackages].map((name) => `node_modules/${name}`);
   writeFileSync(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), noticesOf(root, [...bundledFiles, ...copied]));
-  writeFileSync(path.join(dist, 'listing.md'), listingOf(readFileSync(path.join(root, 'README.md'), 'utf8')));
+  const read = (file) => readFileSync(path.join(root, file), 'utf8');
+  writeFileSync(path.join(dist, 'listing.md'), listingOf(read('README.md'), JSON.parse(read('package.json'))));
 }
 
 rmSync(dist, { recursive: true, force: true });

@@ -2,14 +2,19 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
+const IMAGE_ELSEWHERE =
+  'To see the sidebar, run **Welcome: Open Walkthrough** and choose "Get Started with Agent Exec".';
+
 /**
- * The README for the extension's page. That page follows links and loads images only from the web, and its reader has
- * installed the extension already.
+ * The README for the extension's page, whose reader has installed the extension already. That page follows links and
+ * loads images only from the web: the editor drops a packaged or an embedded image, and vsce refuses both. Given a
+ * `repository` in the manifest, vsce points them there. Without one, the walkthrough has the screenshot.
  */
-export function listingOf(readme) {
-  return readme
-    .replace(/^## (Install, run and test|Docs)\n[^]*?(?=^## |(?![^]))/gm, '')
-    .replace(/^!\[.*\]\((?!https:).*\)\n+/gm, '')
+export function listingOf(readme, { repository }) {
+  const listing = readme.replace(/^## (Install, run and test|Docs)\n[^]*?(?=^## |(?![^]))/gm, '');
+  if (repository) return listing;
+  return listing
+    .replace(/^!\[.*\]\((?!https:).*\)$/gm, IMAGE_ELSEWHERE)
     .replace(/ See \[[^\]]+\]\((?!https:)[^)]+\)\./g, '')
     .replace(/\[([^\]]+)\]\((?!https:)[^)]+\)/g, '$1');
 }

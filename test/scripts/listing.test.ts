@@ -33,9 +33,15 @@ test("the agent has all our tools, and not the set with the editor's terminal", 
 });
 
 test("the extension's page has no link or image that it cannot follow", () => {
-  const listing = listingOf(read('README.md'));
+  const listing = listingOf(read('README.md'), {});
   expect(listing).toContain('Open Chat with the Exec Agent');
   expect(listing).not.toMatch(/\]\((?!https:)|!\[|npm ci/);
+});
+
+test("the extension's page has the screenshot once there is a repository to load it from", () => {
+  const listing = listingOf(read('README.md'), { repository: 'https://github.com/owner/name' });
+  expect(listing).toMatch(/^!\[.*\]\(media\/screenshot\.png\)$/m);
+  expect(listing).not.toContain('npm ci');
 });
 
 test('the notices have the licence of each package once, also of one published without it', () => {
