@@ -8,9 +8,11 @@ import { provisionCodeServer } from './editor/provision.mjs';
 import { findProgram } from './install.mjs';
 
 const vsix = join(import.meta.dirname, '..', 'agent-exec.vsix');
-const env = detachedEnvironment();
+const profile = createProfile({ 'workbench.startupEditor': 'none' });
+// An editor stores its rules for MCP agents, and this one's must not take the place of the person's own.
+const env = { ...detachedEnvironment(), AGENT_EXEC_STATE_ROOT: join(profile.root, 'state') };
 
-function chooseFolder(profile, given) {
+function chooseFolder(given) {
   if (given === undefined) return mkdirSync(join(profile.root, 'playground'), { recursive: true });
   const folder = resolve(process.env.INIT_CWD ?? '.', given);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${folder} is not a folder.`);
@@ -23,14 +25,14 @@ function findDesktopEditor() {
   return code?.includes('remote-cli') ? undefined : code;
 }
 
-async function openDesktop(code, profile, folder) {
+async function openDesktop(code, folder) {
   const run = execa({ env, extendEnv: false, stdio: 'inherit' });
   await run(code, [...profile.args, '--install-extension', vsix]);
   console.log('Opening VS Code with Agent Exec. Close its window to finish.');
   await run(code, [...profile.args, '--new-window', '--wait', folder]);
 }
 
-async function serve(profile, folder) {
+async function serve(folder) {
   const server = await startCodeServer({ codeServer: await provisionCodeServer(), profile, vsix, env });
   const interrupted = new Promise((done) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => done(true));
@@ -43,12 +45,11 @@ async function serve(profile, folder) {
   if (!wasAsked) throw new Error(`code-server ended:\n${server.output()}`);
 }
 
-const profile = createProfile({ 'workbench.startupEditor': 'none' });
 try {
   if (!existsSync(vsix)) throw new Error(`${vsix} is missing. Run \`npm start\`, which builds it.`);
-  const folder = chooseFolder(profile, process.argv[2]);
+  const folder = chooseFolder(process.argv[2]);
   const code = findDesktopEditor();
-  await (code ? openDesktop(code, profile, folder) : serve(profile, folder));
+  await (code ? openDesktop(code, folder) : serve(folder));
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;

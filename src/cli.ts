@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { version } from '../package.json';
 import { messageOf, Refusal } from './common/errors';
+import { chosenStateRoot } from './common/stateDirectory';
 import { EngineClient } from './daemon/client/engineClient';
 import { check } from './mcp/check';
 import { HELP, readCommandLine } from './mcp/commandLine';
@@ -16,7 +17,8 @@ async function main(): Promise<void> {
   if (invocation.kind === 'help') return console.log(HELP);
   if (invocation.kind === 'version') return console.log(version);
 
-  const engine = new EngineClient({ engineScript: path.join(__dirname, 'engine.js'), kind: 'mcp' });
+  const engineScript = path.join(__dirname, 'engine.js');
+  const engine = new EngineClient({ engineScript, kind: 'mcp', stateRoot: chosenStateRoot() });
   if (invocation.kind === 'setup') return printSetup(engine, __filename, invocation);
 
   const configuration = { ...invocation.configuration, environment: { ...process.env } };

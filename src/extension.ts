@@ -1,11 +1,13 @@
 import path from 'node:path';
+import { chosenStateRoot } from './common/stateDirectory';
 import { EngineClient } from './daemon/client/engineClient';
 import { type EditorContext, startEditor } from './vscode/editor';
 
 let shutDown: (() => void) | undefined;
 
 export function activate(context: EditorContext): void {
-  const engine = new EngineClient({ engineScript: path.join(__dirname, 'engine.js'), kind: 'editor' });
+  const engineScript = path.join(__dirname, 'engine.js');
+  const engine = new EngineClient({ engineScript, kind: 'editor', stateRoot: chosenStateRoot() });
   const editor = startEditor(engine, context);
   shutDown = () => {
     // First, so that calls in flight count as left behind, which keeps their commands running.

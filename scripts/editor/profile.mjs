@@ -29,6 +29,6 @@ export function createProfile(settings) {
 
 /** The environment, less what would tie a new editor to the one in whose terminal this runs. */
 export function detachedEnvironment() {
-  const inherited = /^(VSCODE_|ELECTRON_|CODE_SERVER_|(HASHED_)?PASSWORD$|PORT$)/;
+  const inherited = /^(VSCODE_|ELECTRON_|CODE_SERVER_|AGENT_EXEC_STATE_ROOT$|(HASHED_)?PASSWORD$|PORT$)/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)));
 }

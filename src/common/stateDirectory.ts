@@ -11,6 +11,13 @@ const NAME_LENGTH = 16;
 /** In a workspace's state directory: the counter of job numbers, which its first command makes. */
 export const JOB_COUNTER = 'next-job';
 
+/** Moves all stored state elsewhere, so that an editor on a scratch profile leaves the person's own rules alone. */
+export const STATE_ROOT_VARIABLE = 'AGENT_EXEC_STATE_ROOT';
+
+export function chosenStateRoot(): string | undefined {
+  return process.env[STATE_ROOT_VARIABLE] || undefined;
+}
+
 /** A directory for one workspace that only the user can read. It is outside the workspace wherever that can be. */
 export function stateDirectory(firstFolder: string, stateRoot?: string): string {
   const { name, roots, temporaryRoot } = placesFor(firstFolder, stateRoot);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { EngineConnection } from '../api/client';
 import { messageOf } from '../common/errors';
+import { chosenStateRoot } from '../common/stateDirectory';
 import { type Host, hostNamed, HOSTS } from '../tools/hosts/hosts';
 import { setUp } from '../tools/hosts/setup';
 import { json, mcpServers } from '../tools/hosts/setupFormats';
@@ -24,6 +25,7 @@ export function registerMcpConfig(
     runtime: process.execPath,
     cli: path.join(context.extensionPath, 'dist', 'cli.js'),
     platform: process.platform,
+    stateRoot: chosenStateRoot(),
   };
   refreshLauncher(installation);
 

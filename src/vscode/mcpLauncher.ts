@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { quote } from '../common/quote';
 import { replaceFile } from '../common/replaceFile';
+import { STATE_ROOT_VARIABLE } from '../common/stateDirectory';
 import type { ServerEntry } from '../tools/hosts/setupFormats';
 
 export interface Installation {
@@ -12,6 +13,8 @@ export interface Installation {
   runtime: string;
   cli: string;
   platform: NodeJS.Platform;
+  /** Where this editor stores its settings, if not in the usual place. The launcher's agents must follow the same. */
+  stateRoot?: string;
 }
 
 const HEADER = 'Starts Agent Exec for MCP clients. The extension rewrites this file.';
@@ -41,7 +44,7 @@ export function serverEntry(installation: Installation, folder?: string): Server
   return { command: '/bin/sh', args };
 }
 
-function shellScript({ runtime, cli }: Installation): string[] {
+function shellScript({ runtime, cli, stateRoot }: Installation): string[] {
   return [
     '#!/bin/sh',
     `# ${HEADER}`,
@@ -49,14 +52,16 @@ function shellScript({ runtime, cli }: Installation): string[] {
     `cli=${quote(cli)}`,
     `[ -x "$runtime" ] && [ -f "$cli" ] || { echo ${quote(MOVED)} >&2; exit 1; }`,
     'export ELECTRON_RUN_AS_NODE=1',
+    ...(stateRoot === undefined ? [] : [`export ${STATE_ROOT_VARIABLE}=${quote(stateRoot)}`]),
     'exec "$runtime" "$cli" "$@"',
   ];
 }
 
-function nodeScript({ cli }: Installation): string[] {
+function nodeScript({ cli, stateRoot }: Installation): string[] {
   return [
     `// ${HEADER}`,
     `const cli = ${JSON.stringify(cli)};`,
+    ...(stateRoot === undefined ? [] : [`process.env.${STATE_ROOT_VARIABLE} = ${JSON.stringify(stateRoot)};`]),
     `if (require('node:fs').existsSync(cli)) require(cli);`,
     `else { console.error(${JSON.stringify(MOVED)}); process.exitCode = 1; }`,
   ];

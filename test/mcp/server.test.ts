@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test, type TestContext, vi } from 'vitest';
@@ -192,6 +192,24 @@ describe.concurrent('agent-exec mcp', () => {
       const { exec, close } = await connectMcp({ ...entry, args, env: { ...entry.env, ...scratch.env } });
       context.onTestFinished(close);
       expect((await exec('echo "$PWD$ELECTRON_RUN_AS_NODE"')).output).toBe(workspace);
+    },
+  );
+
+  test.for(['linux', 'win32'] as const)(
+    "the %s launcher of an editor with a state root of its own follows that editor's rules, and leaves the home alone",
+    async (platform, context) => {
+      const [storage, stateRoot, home] = ['storage', "it's state", 'home'].map(scratch.folder);
+      const settings = { approval: { deny: ['echo no'] } };
+      writeFileSync(path.join(stateRoot, 'user-settings.json'), JSON.stringify({ version: 1, settings }));
+      const installation = { platform, storage, runtime: process.execPath, cli, stateRoot };
+      writeLauncher(installation);
+      const entry = serverEntry(installation, scratch.folder('workspace'));
+      const args = [...entry.args, '--linger-seconds', '0'];
+      const { exec, close } = await connectMcp({ ...entry, args, env: { ...entry.env, HOME: home } });
+      context.onTestFinished(close);
+      expect((await exec('echo yes')).output).toBe('yes');
+      await expect(exec('echo no')).rejects.toThrow('is denied');
+      expect(readdirSync(home)).toEqual([]);
     },
   );
 });
