@@ -65,7 +65,7 @@ export const execTool: Tool<ExecRequest> = {
     'Returns a status line such as [exit 0], notes in brackets, an empty line, then stdout and stderr as clean text.',
     'A command that outlasts wait_ms is not killed: it goes on as a numbered job, and a later result notes its end, so do not rerun it or poll with sleep.',
     'Start servers with background plus port or until, not with & or nohup; they end soon after your client exits.',
-    'Long output is clipped to its head, tail and error lines, and exec_read has the rest, so do not pipe to head or tail.',
+    'Long output is cut to its failures and totals, or its head and tail, and exec_read has the rest, so do not pipe to head or tail.',
     'Pagers and editors open only in an interactive job.',
   ].join(' '),
   inputSchema: toInputSchema(schema),

@@ -11,7 +11,7 @@ import type { Connection } from './connection';
 import type { JobList } from './jobList';
 import type { Log } from './log';
 import { wordedForPerson } from './refusalText';
-import { visible } from './safeText';
+import { visible, withoutLinks } from './safeText';
 import { requireFolder } from './tools/callTool';
 import { withSignal } from './waiting';
 
@@ -33,8 +33,9 @@ export function registerRunCommand(connection: Connection, jobs: JobList, log: L
     // Interactive, so that the person can answer what it asks.
     const request = execTool.parse(typeof given === 'string' ? { command: given, interactive: true } : given);
     const engine = await connection.engine();
+    const title = `Running ${visible(oneLine(request.command, TAB_COMMAND_CHARS))}`;
     const result = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title: 'Running the command', cancellable: true },
+      { location: vscode.ProgressLocation.Notification, title: withoutLinks(title), cancellable: true },
       (_progress, cancellation) =>
         withSignal(cancellation, (signal) => engine.exec({ ...request, caller: PERSON }, signal)),
     );

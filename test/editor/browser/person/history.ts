@@ -30,7 +30,10 @@ describe('the history', () => {
       await find('.pane-header[aria-label^="History"] .twisty-container').click();
     }
 
-    await editor.executeCommand('agentExec.showHistory');
+    // By its name in the palette, where no command of a like name may come first.
+    await editor.executeCommand('workbench.action.quickOpen', '>Agent Exec: Show History');
+    await find('.quick-input-list .monaco-list-row', 'Show History').first().waitFor();
+    await editor.page.keyboard.press('Enter');
     await call('exec', { command: 'echo later' });
     await soon(shownText).toMatch(
       /^[\d: -]{19} {2}Agent {2}\[exit 0, .*\] {2}echo later {2}# in .*"never".*\n.*\[refused\] {2}echo no .*\n.*ls b.*\n.*rm -v b.*\n$/m,
