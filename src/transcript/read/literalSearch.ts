@@ -28,13 +28,9 @@ export class LiteralSearch {
 
   /** Where a literal starts, at `from` or later, or -1. Of two that overlap it may give the later. */
   find(bytes: Buffer, from: number): number {
-    const { occupied } = this;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    // Each read also takes the byte before its three, since the one after them may not exist.
-    for (let at = from + 1, end = bytes.length - 2; at < end; at += 2) {
-      const hash = hashOf(view.getInt32(at - 1, true) >> 8);
-      if (occupied[hash] === 0) continue;
-      for (const { literal, lead } of this.candidates.get(hash) ?? []) {
+    for (let at = from + 1, end = bytes.length - 2; (at = nextOccupied(this.occupied, view, at, end)) < end; at += 2) {
+      for (const { literal, lead } of this.candidates.get(hashAt(view, at)) ?? []) {
         if (liesAt(bytes, at - lead, literal)) return at - lead;
       }
     }
@@ -42,8 +38,24 @@ export class LiteralSearch {
   }
 }
 
+/** Every byte of a flood passes through here. Four places to a test takes half the time of one. */
+function nextOccupied(occupied: Uint8Array, view: DataView, from: number, end: number): number {
+  let at = from;
+  for (; at + 6 < end; at += 8) {
+    const firstTwo = occupied[hashAt(view, at)]! | occupied[hashAt(view, at + 2)]!;
+    if ((firstTwo | occupied[hashAt(view, at + 4)]! | occupied[hashAt(view, at + 6)]!) !== 0) break;
+  }
+  while (at < end && occupied[hashAt(view, at)] === 0) at += 2;
+  return at;
+}
+
+/** The read also takes the byte before its three, since the one after them may not exist. */
+function hashAt(view: DataView, at: number): number {
+  return hashOf(view.getInt32(at - 1, true) >> 8);
+}
+
 function hashOf(threeBytes: number): number {
-  return Math.imul(threeBytes, 0x9e3779b1) >>> (32 - HASH_BITS);
+  return Math.imul(threeBytes, 0x9e3779b1 | 0) >>> (32 - HASH_BITS);
 }
 
 function liesAt(bytes: Buffer, start: number, literal: Buffer): boolean {
