@@ -38,6 +38,8 @@ export interface Engine {
   read(request: ReadRequest & FromAgent, signal?: AbortSignal): Promise<JobResult>;
   /** Starts the caller's sandbox and a shell ahead, so that its first command is as quick as any other. */
   prepareShell(request: FromAgent): Promise<void>;
+  /** The same for whichever of this client's callers is the next to make its first call. */
+  prepareSpareShell(request: object): Promise<void>;
   /**
    * Gives this client a caller whose id starts with `idPrefix`, whose client has gone, and who still has jobs.
    * The jobs stay and the shell's state does not. Undefined if there is no such caller.

@@ -10,6 +10,7 @@ export abstract class ForwardingEngine implements Engine {
   readonly list = this.forward('list');
   readonly read = this.forward('read');
   readonly prepareShell = this.forward('prepareShell');
+  readonly prepareSpareShell = this.forward('prepareSpareShell');
   readonly takeOver = this.forward('takeOver');
   readonly judge = this.forward('judge');
   readonly watchJobs = this.forward('watchJobs');

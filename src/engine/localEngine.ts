@@ -20,7 +20,7 @@ import { withNotesMasked } from './approval/secrets';
 import { inFolder } from './callers/chatFolder';
 import type { Client } from './callers/session';
 import * as agent from './calls/agent';
-import { prepareShell, takeOver } from './calls/arrival';
+import { prepareShell, prepareSpareShell, takeOver } from './calls/arrival';
 import type { AgentCall, Call } from './calls/call';
 import * as history from './calls/history';
 import * as edge from './calls/edge';
@@ -56,6 +56,7 @@ const HANDLERS: { [Name in EngineMethod]: Handler<Name> } = {
   list: inSession(agent.list),
   read: inSession(agent.read),
   prepareShell: inSession(prepareShell),
+  prepareSpareShell,
   takeOver,
   judge: (call, request) => judgeAndRemember({ ...call, client: inFolder(call.client, request.folder) }, request),
   ...history,

@@ -30,7 +30,7 @@ export class Session {
   constructor(
     private lastCaller: Caller,
     private lastClient: Client,
-    readonly marker: StateMarker,
+    private stateMarker: StateMarker,
     private readonly options: CallerSandboxOptions,
   ) {}
 
@@ -41,6 +41,10 @@ export class Session {
   /** The client through which it last called. */
   get client(): Client {
     return this.lastClient;
+  }
+
+  get marker(): StateMarker {
+    return this.stateMarker;
   }
 
   /** Undefined until its first command. */
@@ -55,6 +59,12 @@ export class Session {
   calledThrough(caller: Caller, client: Client): void {
     this.lastCaller = caller;
     this.lastClient = client;
+  }
+
+  /** Makes a spare session, which has run no command, this caller's. */
+  assignTo(caller: Caller, marker: StateMarker): void {
+    this.lastCaller = caller;
+    this.stateMarker = marker;
   }
 
   async during<T>(call: () => Promise<T>): Promise<T> {

@@ -11,11 +11,17 @@ import { removeOldMarkers, StateMarker } from './stateMarker';
 /** Nothing says that a chat has ended. This outlasts a long weekend, after which a chat is told that its state is gone. */
 const IDLE_SESSION_MS = 4 * 24 * 60 * 60_000;
 
+const SHUTTING_DOWN = 'Agent Exec is shutting down. Nothing was run.';
+
+const NOBODY: Caller = { id: 'nobody', label: 'Agent' };
+
 /** A workspace's callers, from their first call until they have gone or been long idle. */
 export class Sessions {
   private readonly sessions = new Map<string, Session>();
   private readonly closings = new Set<Promise<void>>();
   private readonly idleCheck: NodeJS.Timeout;
+  /** Started ahead for a window, which cannot know which of its chats will call first. */
+  private spare: { session: Session; configuration: Configuration | undefined } | undefined;
   private closing = false;
 
   constructor(
@@ -43,6 +49,15 @@ export class Sessions {
     return session;
   }
 
+  /** A session that this client's next new caller takes over, with its shell. It replaces any earlier spare. */
+  openSpare(client: Client): Session {
+    if (this.closing) throw new Refusal(SHUTTING_DOWN);
+    this.closeSpare();
+    const session = new Session(NOBODY, client, new StateMarker(this.stateDirectory, NOBODY.id), this.options);
+    this.spare = { session, configuration: client.configuration };
+    return session;
+  }
+
   /** Starts a sandbox and a shell for no caller, and closes both. */
   async trySandbox(configuration: Configuration): Promise<void> {
     const sandbox = new CallerSandbox('trial', this.options, new Told());
@@ -58,7 +73,7 @@ export class Sessions {
 
   /** Refuses unless a job can still be started for this session. */
   requireOpen(session: Session): void {
-    if (this.closing) throw new Refusal('Agent Exec is shutting down. Nothing was run.');
+    if (this.closing) throw new Refusal(SHUTTING_DOWN);
     if (this.get(session.caller.id) !== session) throw new Refusal('Its caller has gone. Nothing was run.');
   }
 
@@ -74,6 +89,7 @@ export class Sessions {
   }
 
   async dispose(): Promise<void> {
+    this.closeSpare();
     await Promise.all([...this.closings, ...this.all().map((session) => session.dispose())]);
   }
 
@@ -83,12 +99,27 @@ export class Sessions {
 
   private create(caller: Caller, client: Client): Session {
     const marker = new StateMarker(this.stateDirectory, caller.id);
-    const session = new Session(caller, client, marker, this.options);
+    const session = this.takeSpare(client) ?? new Session(caller, client, marker, this.options);
+    session.assignTo(caller, marker);
     this.sessions.set(caller.id, session);
     // A command that was lost may have set variables, which were never merged and so left no marker.
     const lostOne = this.registry.awaitingReport(caller.id).some(({ status }) => status.state.kind === 'lost');
     if (marker.isSet || lostOne) session.noteStateGone();
     return session;
+  }
+
+  private takeSpare(client: Client): Session | undefined {
+    const { spare } = this;
+    if (spare?.session.client !== client) return undefined;
+    // Its notes would introduce a shell and a sandbox that the caller does not get.
+    if (spare.configuration !== client.configuration) return void this.closeSpare();
+    this.spare = undefined;
+    return spare.session;
+  }
+
+  private closeSpare(): void {
+    if (this.spare) void this.track(this.spare.session.dispose());
+    this.spare = undefined;
   }
 
   private closeIdle(idleMs: number): void {

@@ -8,13 +8,17 @@ import { type AgentCall, type Call, configurationOf } from './call';
 /** Enough to recognise one's own. exec_list has the rest. */
 const MAX_NAMED_JOBS = 3;
 
-export async function prepareShell(call: AgentCall): Promise<void> {
+export async function prepareShell(call: Call & Pick<AgentCall, 'session'>): Promise<void> {
   const lease = await call.session.acquireSandbox(configurationOf(call));
   try {
     (await lease.place.acquireShell()).release();
   } finally {
     lease.release();
   }
+}
+
+export function prepareSpareShell(call: Call): Promise<void> {
+  return prepareShell({ ...call, session: call.workspace.sessions.openSpare(call.client) });
 }
 
 export async function takeOver(
