@@ -1,6 +1,8 @@
+import { messageOf } from '../common/errors';
 import { when } from '../common/events';
 import { type Disposable, DisposableStore } from '../common/lifecycle';
 import type { TerminalSize } from '../common/terminalSize';
+import { ListingFailure } from '../process/listingFailure';
 import type { ProcessInfo } from '../process/system';
 import type { Shell } from '../shell/shell';
 import { InputMonitor } from './input/inputMonitor';
@@ -13,6 +15,12 @@ import { CTRL_C, Typist } from './input/typing';
 /** `stdin` is typed at the first prompt, since many programs discard what came before. This is for those that show none. */
 const FIRST_PROMPT_MS = 2000;
 
+export interface PortListing {
+  ports: number[];
+  /** Says that the look failed, and why. `ports` are then the last that were seen, and the job may have others or none. */
+  failure?: string;
+}
+
 /** What can be done to, and learnt of, a command that has started. */
 export class Controls implements Disposable {
   private readonly subscriptions = new DisposableStore();
@@ -21,6 +29,7 @@ export class Controls implements Disposable {
   private readonly forwarders = new Map<number, Promise<Forwarder>>();
   private firstInput: Promise<void> | undefined;
   private reachesCommand = true;
+  private lastPortFailure: string | undefined;
   readonly input: InputMonitor;
 
   constructor(
@@ -87,9 +96,10 @@ export class Controls implements Disposable {
     return this.shell.children();
   }
 
-  async ports(): Promise<number[]> {
+  /** Looks afresh, and brings the job's status up to date. */
+  async ports(): Promise<PortListing> {
     await this.portPoller.now();
-    return this.job.status.ports;
+    return { ports: this.job.status.ports, failure: this.job.live ? this.lastPortFailure : undefined };
   }
 
   /** The port of the host's loopback that reaches this port of the job, for as long as the job lives. */
@@ -148,7 +158,15 @@ export class Controls implements Disposable {
   }
 
   private async lookForPorts(): Promise<void> {
-    const ports = await this.shell.terminal.listeningPorts(await this.lookForSuspended());
-    if (this.job.live) this.job.update({ ports });
+    try {
+      const ports = await this.shell.terminal.listeningPorts(await this.lookForSuspended());
+      this.lastPortFailure = undefined;
+      if (this.job.live) this.job.update({ ports });
+    } catch (error) {
+      // A sandbox passes on only the text of a failure inside it.
+      const reason = error instanceof ListingFailure ? error.reason : messageOf(error);
+      this.lastPortFailure = `ports could not be listed (${reason})`;
+      throw error;
+    }
   }
 }

@@ -27,7 +27,9 @@ export function endUnattendedJobs(registry: Registry, attendance: Attendance): U
       const attendedAt = Math.max(job.spec.startedAt, job.openedAt, attendance.lastCallAt(job.spec.caller.id));
       return limitMs > 0 && !job.status.keepAlive && Date.now() >= attendedAt + limitMs - warningMs;
     };
-    const serves = isDue() && attendance.windowIsOpen() && ((await job.run?.controls?.ports()) ?? []).length > 0;
+    const listing = isDue() && attendance.windowIsOpen() ? await job.run?.controls?.ports() : undefined;
+    // A job whose ports could not be listed may well be the server that the person is using.
+    const serves = listing !== undefined && (listing.ports.length > 0 || listing.failure !== undefined);
     if (!job.live) return;
     // The warning always gets its full time, also after the machine has slept.
     const endsAt = isDue() && !serves ? (job.status.endsUnattendedAt ?? Date.now() + warningMs) : undefined;

@@ -5,7 +5,7 @@ import type { ProcessInfo, TreeRoot } from './system';
 export class ListingFailure extends Refusal {
   /** `found` are the processes that are safe to signal all the same. There may be others. */
   constructor(
-    private readonly reason: string,
+    readonly reason: string,
     readonly found: ProcessInfo[] = [],
   ) {
     super(`processes could not be listed (${reason})`);

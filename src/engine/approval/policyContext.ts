@@ -52,7 +52,9 @@ export async function ownPortsFor(call: Call, command: string, callerId: string 
   const { kind, network } = configurationOf(call).settings.sandbox;
   const ports = call.workspace.registry.liveOf(callerId).map(async ({ launch, run }) => {
     const started = launch?.confinement.settings;
-    return started?.kind === kind && started.network === network ? ((await run?.controls?.ports()) ?? []) : [];
+    const listing = started?.kind === kind && started.network === network ? await run?.controls?.ports() : undefined;
+    // A port that was only seen earlier may be another program's by now.
+    return listing && listing.failure === undefined ? listing.ports : [];
   });
   return (await Promise.all(ports)).flat();
 }

@@ -105,15 +105,19 @@ export async function stop(call: AgentCall, request: StopRequest): Promise<JobRe
 export async function list({ workspace: { registry }, session, host }: AgentCall): Promise<ListResult> {
   const own = (): Job[] =>
     registry.all().filter((job) => job.spec.caller.id === session.caller.id && (job.status.persisted || job.live));
-  await Promise.all(
-    own().flatMap(({ run }) => (run?.controls ? [run.controls.ports(), run.controls.input.refresh()] : [])),
-  );
+  const controls = own().flatMap(({ run }) => run?.controls ?? []);
+  const [listings] = await Promise.all([
+    Promise.all(controls.map((each) => each.ports())),
+    ...controls.map(({ input }) => input.refresh()),
+  ]);
+  const failure = listings.find((listing) => listing.failure)?.failure;
+  const portNotes = failure === undefined ? [] : [`${failure}, so a job may listen on others than are shown`];
   const pending = session.told.pendingNotes(
     registry.awaitingReport(session.caller.id),
     Math.min(LIST_NOTE_CHARS, noteCharsFor(host)),
   );
   for (const item of pending) item.markTold();
-  return { jobs: own().map(summaryOf), notes: pending.map(({ note }) => note) };
+  return { jobs: own().map(summaryOf), notes: [...pending.map(({ note }) => note), ...portNotes] };
 }
 
 function find({ workspace, session }: AgentCall, request: Pick<WaitRequest, 'job'>): Job {

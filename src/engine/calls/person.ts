@@ -91,9 +91,13 @@ export async function runAgain(call: Call, request: OfJob): Promise<number> {
 export async function openPort({ workspace }: Call, request: OfJob & { port: number }): Promise<number> {
   const job = workspace.registry.get(request.job);
   const controls = job.run?.controls;
-  const ports = await controls?.ports();
+  const { ports, failure } = (await controls?.ports()) ?? {};
   if (!controls || !job.live || !ports?.includes(request.port)) {
-    throw new Refusal(`Job ${job.number} does not listen on port ${request.port}.`);
+    throw new Refusal(
+      failure === undefined
+        ? `Job ${job.number} does not listen on port ${request.port}.`
+        : `Job ${job.number} is not known to listen on port ${request.port}: ${failure}.`,
+    );
   }
   return controls.portOnHost(request.port);
 }

@@ -94,9 +94,11 @@ export class ReadyConditions implements Disposable {
     const wasTaken = (await job.launch?.takenPorts)?.has(port.number);
     const taken = this.taken?.note ?? (wasTaken ? takenNote(job, port.number, await port.holder()) : undefined);
     if (!job.live) return [taken];
-    const own = (await job.run?.controls?.ports()) ?? [];
-    const listens = own.length > 0 ? `this job listens on ${own.join(', ')}` : undefined;
-    return [taken ?? `port ${port.number} does not accept on loopback yet`, listens];
+    const missed = taken ?? `port ${port.number} does not accept on loopback yet`;
+    const { ports = [], failure } = (await job.run?.controls?.ports()) ?? {};
+    if (failure === undefined)
+      return [missed, ports.length > 0 ? `this job listens on ${ports.join(', ')}` : undefined];
+    return missed.includes(failure) ? [missed] : [missed, `${failure}, so this job's are not known`];
   }
 
   private noteMiss(takenBy: string | undefined): void {

@@ -5,8 +5,14 @@ import { clamp } from '../poller';
 export interface PortProbe {
   number: number;
   accepts(): Promise<boolean>;
-  /** Another live job that listens on it. */
-  holder(): Promise<Job | undefined>;
+  holder(): Promise<Holder>;
+}
+
+export interface Holder {
+  /** Another live job that listens on the port. */
+  job?: Job;
+  /** Why the ports of one of the other jobs are not known. */
+  failure?: string;
 }
 
 /** `live` gives the workspace's live jobs, any of which may hold the port. */
@@ -17,8 +23,9 @@ export function portProbe(job: Job, number: number, live: () => Job[]): PortProb
     accepts: async () => job.live && launch !== undefined && launch.sandbox.portAccepts(number),
     async holder() {
       const others = live().filter((other) => other !== job && other.launch?.network === launch?.network);
-      const ports = await Promise.all(others.map(async (other) => other.run?.controls?.ports()));
-      return others.find((_, index) => ports[index]?.includes(number));
+      const listings = await Promise.all(others.map(async (other) => other.run?.controls?.ports()));
+      const holding = others.find((_, index) => listings[index]?.ports.includes(number));
+      return holding ? { job: holding } : { failure: listings.find((listing) => listing?.failure)?.failure };
     },
   };
 }
@@ -40,11 +47,11 @@ export async function waitForPort(
     if (!(await port.accepts())) {
       takenPorts.delete(port.number);
       takenBy = undefined;
-    } else if ((await job.run?.controls?.ports())?.includes(port.number)) {
+    } else if ((await job.run?.controls?.ports())?.ports.includes(port.number)) {
       return true;
     } else if (takenBy === undefined) {
       const holder = await port.holder();
-      const wasFirst = holder !== undefined && holder.number < job.number;
+      const wasFirst = holder.job !== undefined && holder.job.number < job.number;
       // A port can be opened for a job by a process outside its tree, as Docker does.
       if (!wasFirst && !takenPorts.has(port.number)) return true;
       takenBy = takenNote(job, port.number, holder);
@@ -55,8 +62,10 @@ export async function waitForPort(
   return false;
 }
 
-export function takenNote(job: Job, port: number, holder: Job | undefined): string {
+export function takenNote(job: Job, port: number, { job: holder, failure }: Holder): string {
+  const taken = `port ${port} was already accepting before this command started`;
+  if (!holder && failure) return `${taken}; ${failure}, so its holder is not known`;
   const whose = holder?.spec.caller.id === job.spec.caller.id ? '' : ' of another chat';
   const who = holder ? `job ${holder.number}${whose}` : 'a process that is not a job';
-  return `port ${port} was already accepting before this command started; ${who} holds it`;
+  return `${taken}; ${who} holds it`;
 }
