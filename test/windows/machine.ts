@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, vi } from 'vitest';
+import { bundle } from '../../scripts/bundle.mjs';
 import { wineEnvironment } from '../../scripts/wine/prefix.mjs';
 import { buildCli, connectMcp } from '../support/mcp';
 import { SOON } from '../support/processes';
@@ -89,5 +90,12 @@ export function installOnWindows() {
     const run = (command: string, input = {}) => server.exec(command, { wait_ms: SLOW_MS, ...input }, PATIENTLY);
     return { ...server, workspace, run };
   }
-  return { home, folder, serve, runCli: (...args: string[]) => runNode(cliArguments(args)) };
+
+  /** Runs a program of the tests' own, which may import the product's sources, and gives its stdout. */
+  async function runProgram(file: string, ...args: string[]): Promise<string> {
+    const outfile = path.join(cli, '..', `${path.parse(file).name}.js`);
+    await bundle({ entryPoints: [file], outfile }, './node-pty/lib/index.js');
+    return runNode([windowsPath(outfile), ...args]);
+  }
+  return { home, folder, serve, runProgram, runCli: (...args: string[]) => runNode(cliArguments(args)) };
 }

@@ -2,11 +2,13 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { IPty } from 'node-pty';
 import { Emitter } from '../../common/events';
+import { shellAt } from '../../common/shells';
 import type { TerminalSize } from '../../common/terminalSize';
 import { nodePty } from '../nodePty';
 import type { PseudoTerminal, PtyOptions } from '../pty';
 import { withGitTools } from './programs';
 import { windowsEnvironment } from './variables';
+import { table } from './windowsSystem';
 
 /** What node-pty's Windows terminal has beyond its typings. */
 type WindowsPty = IPty & {
@@ -22,6 +24,8 @@ const DRAIN = { quietMs: 10, tries: 20 };
 const EXIT_CODE = { pauseMs: 10, tries: 100 };
 /** A console that says nothing for this long is not waited for. */
 const CLOSE_MS = 5000;
+/** Room for the helper that makes job objects to start. If it takes longer, the shell serves meanwhile. */
+const ENCLOSE_MS = 10_000;
 
 /** A console takes CR for Enter, and LF for ctrl+Enter. */
 export function withConsoleEnter(bytes: Buffer): Buffer {
@@ -32,6 +36,8 @@ export function withConsoleEnter(bytes: Buffer): Buffer {
 export class ConPty implements PseudoTerminal {
   private readonly data = new Emitter<Buffer>();
   private readonly terminal: WindowsPty;
+  /** Input waits for this, so that no command starts a process outside the job object. */
+  private readonly enclosed: Promise<void> | undefined;
   private chunks = 0;
   private open = true;
   readonly device = '';
@@ -56,6 +62,8 @@ export class ConPty implements PseudoTerminal {
       terminal.onExit(() => resolve());
     });
     this.exited = new Promise((resolve) => terminal.onExit(() => resolve(this.exitCode())));
+    // PowerShell's driver makes its own job object, which needs no helper.
+    if (shellAt(program)?.syntax !== 'powershell') this.enclosed = this.starting.then(() => this.enclose());
   }
 
   get pid(): number {
@@ -63,6 +71,7 @@ export class ConPty implements PseudoTerminal {
   }
 
   async write(bytes: Buffer): Promise<void> {
+    await this.enclosed;
     if (this.open) this.terminal.write(withConsoleEnter(bytes));
   }
 
@@ -91,6 +100,12 @@ export class ConPty implements PseudoTerminal {
     // node-pty ends its reading thread only if more output comes.
     this.terminal._agent._conoutSocketWorker.dispose();
     await Promise.race([this.exited, limit]);
+  }
+
+  /** If the helper fails, so do the listings of processes, and each result says that. */
+  private async enclose(): Promise<void> {
+    if (!this.open || this.terminal._agent.exitCode !== undefined) return;
+    await Promise.race([table.enclose(this.pid).catch(() => undefined), sleep(ENCLOSE_MS, undefined, { ref: false })]);
   }
 
   private async exitCode(): Promise<number> {

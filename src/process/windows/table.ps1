@@ -1,5 +1,6 @@
 # For 64-bit Windows PowerShell 5.1. Each line of input is a pid, or 0. The answer is a line for each process, then
 # `end`: pid, parent, creation time, processor time, whether it is in that pid's job object or on its console, and name.
+# If a time at which that process ran follows the pid, the process is first put in a job object.
 # It asks the kernel, as .NET's Process class does, since a query of WMI would slow every command.
 $ErrorActionPreference = 'Stop'
 Add-Type -TypeDefinition '
@@ -13,12 +14,20 @@ public static class ProcessTable {
   [DllImport("kernel32.dll")] static extern bool AttachConsole(int pid);
   [DllImport("kernel32.dll")] static extern int GetConsoleProcessList([Out] int[] pids, int length);
   [DllImport("kernel32.dll", CharSet = CharSet.Unicode)] static extern IntPtr OpenJobObjectW(int access, bool inherit, string name);
+  [DllImport("kernel32.dll", CharSet = CharSet.Unicode)] static extern IntPtr CreateJobObjectW(IntPtr security, string name);
+  [DllImport("kernel32.dll")] static extern bool SetInformationJobObject(IntPtr job, int kind, int[] limits, int size);
+  [DllImport("kernel32.dll")] static extern bool AssignProcessToJobObject(IntPtr job, IntPtr process);
+  [DllImport("kernel32.dll")] static extern IntPtr OpenProcess(int access, bool inherit, int pid);
+  [DllImport("kernel32.dll")] static extern bool DuplicateHandle(IntPtr source, IntPtr handle, IntPtr target, out IntPtr copy, int access, bool inherit, int options);
   [DllImport("kernel32.dll")] static extern bool QueryInformationJobObject(IntPtr job, int kind, [Out] long[] list, int size, IntPtr written);
   [DllImport("kernel32.dll")] static extern bool CloseHandle(IntPtr handle);
   [DllImport("ntdll.dll")] static extern int NtQuerySystemInformation(int kind, IntPtr buffer, int size, out int needed);
 
   const int ProcessInformation = 5, TooSmall = unchecked((int)0xC0000004);
   const int JobQuery = 4, JobProcessIds = 3, MaxMembers = 4096, MaxLooks = 3;
+  const int JobLimits = 9, JobLimitsBytes = 144, JobFlags = 16, KillOnJobClose = 0x2000;
+  const int AssignToJob = 0x101, ReceiveHandle = 0x40, SameAccess = 2;
+  const string JobName = "agent-exec-shell-";
   // Offsets in SYSTEM_PROCESS_INFORMATION.
   const int Created = 32, User = 40, Kernel = 48, NameBytes = 56, Name = 64, Pid = 80, Parent = 88;
   const long MillisecondsBefore1970 = 11644473600000;
@@ -29,8 +38,49 @@ public static class ProcessTable {
     var reader = new StreamReader(Console.OpenStandardInput());
     var writer = new StreamWriter(Console.OpenStandardOutput());
     for (string line; (line = reader.ReadLine()) != null; writer.Flush()) {
-      Write(writer, int.Parse(line), self);
+      string[] words = line.Split();
+      int leader = int.Parse(words[0]);
+      if (words.Length > 1) Enclose(leader, long.Parse(words[1]), self);
+      Write(writer, leader, self);
       writer.WriteLine("end");
+    }
+  }
+
+  // Does for any program what shell/powershell/terminal.ps1 does for PowerShell. If Windows refuses, nothing changes.
+  static void Enclose(int leader, long ranAt, int self) {
+    IntPtr row, copy, process = OpenProcess(ReceiveHandle, false, leader);
+    if (process == IntPtr.Zero) return;
+    // A process that was created later has only been given the same pid.
+    if (ReadRows().TryGetValue(leader, out row) && CreatedMs(row) <= ranAt) {
+      IntPtr job = CreateJobObjectW(IntPtr.Zero, JobName + leader);
+      var limits = new int[JobLimitsBytes / 4];
+      limits[JobFlags / 4] = KillOnJobClose;
+      SetInformationJobObject(job, JobLimits, limits, JobLimitsBytes);
+      // The leader gets the only lasting handle, so its end, and not that of this helper, ends all in the object.
+      if (DuplicateHandle(new IntPtr(-1), job, process, out copy, 0, false, SameAccess)) AssignTree(job, leader, self);
+      CloseHandle(job);
+    }
+    CloseHandle(process);
+  }
+
+  // The leader has run for a moment, and what it has started so far does not follow it into the object.
+  static void AssignTree(IntPtr job, int leader, int self) {
+    var done = new List<long>();
+    for (var found = new List<long> { leader }; found.Count > 0;) {
+      foreach (long pid in found) {
+        IntPtr process = OpenProcess(AssignToJob, false, (int)pid);
+        AssignProcessToJobObject(job, process);
+        CloseHandle(process);
+      }
+      done.AddRange(found);
+      found.Clear();
+      AddConsole(found, leader);
+      var rows = ReadRows();
+      foreach (var entry in rows) {
+        long parent = Marshal.ReadInt32(entry.Value, Parent);
+        if (done.Contains(parent) && rows.ContainsKey(parent) && CreatedMs(rows[parent]) <= CreatedMs(entry.Value)) found.Add(entry.Key);
+      }
+      found.RemoveAll(pid => pid == self || done.Contains(pid));
     }
   }
 
@@ -42,9 +92,9 @@ public static class ProcessTable {
     for (int index = 0; index < Math.Min(count, pids.Length); index++) members.Add(pids[index]);
   }
 
-  // The job object is made by shell/powershell/terminal.ps1. Held open here, it would outlive its shell.
+  // Held open here, the job object would outlive its shell.
   static void AddJob(List<long> members, int leader) {
-    IntPtr job = OpenJobObjectW(JobQuery, false, "agent-exec-shell-" + leader);
+    IntPtr job = OpenJobObjectW(JobQuery, false, JobName + leader);
     if (job == IntPtr.Zero) return;
     // Two counts come first, the second being of the pids that follow. A list that is too short is still filled.
     var list = new long[1 + MaxMembers];
@@ -82,11 +132,14 @@ public static class ProcessTable {
     foreach (var entry in rows) {
       if (entry.Key == 0 || entry.Key == self) continue;
       IntPtr row = entry.Value;
-      writer.WriteLine("{0} {1} {2} {3} {4} {5}", entry.Key, Marshal.ReadInt32(row, Parent),
-        Marshal.ReadInt64(row, Created) / 10000 - MillisecondsBefore1970,
+      writer.WriteLine("{0} {1} {2} {3} {4} {5}", entry.Key, Marshal.ReadInt32(row, Parent), CreatedMs(row),
         Marshal.ReadInt64(row, User) + Marshal.ReadInt64(row, Kernel),
         members.Contains(entry.Key) ? 1 : 0, NameOf(row));
     }
+  }
+
+  static long CreatedMs(IntPtr row) {
+    return Marshal.ReadInt64(row, Created) / 10000 - MillisecondsBefore1970;
   }
 
   static string NameOf(IntPtr row) {

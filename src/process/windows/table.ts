@@ -10,7 +10,7 @@ export interface Row extends ProcessInfo {
 }
 
 /** Creation times and Node's clock tick apart by up to 16 ms. More would risk taking a pid's next holder for the last. */
-const CLOCK_SLACK_MS = 50;
+export const CLOCK_SLACK_MS = 50;
 const ROW = /^(\d+) (\d+) (\d+) (\d+) ([01]) (.*)$/gm;
 /** Windows counts processor time in units of 100 ns. */
 const TICKS_PER_MS = 10_000;

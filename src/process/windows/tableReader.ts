@@ -6,7 +6,7 @@ import { messageOf } from '../../common/errors';
 import { oneLine } from '../../common/format';
 import { ListingFailure } from '../listingFailure';
 import script from './table.ps1?raw';
-import { parseTable, type Row } from './table';
+import { CLOCK_SLACK_MS, parseTable, type Row } from './table';
 
 /** Room for PowerShell to start on a busy machine. One that takes longer is replaced. */
 const ANSWER_MS = 30_000;
@@ -22,7 +22,7 @@ type Answer = Row[] | string;
 export class TableReader {
   private child: ChildProcessByStdio<Writable, Readable, Readable> | undefined;
   private onAnswer: ((answer: Answer) => void) | undefined;
-  private readonly queued = new Map<number, Promise<Answer>>();
+  private readonly queued = new Map<string, Promise<Answer>>();
   private last: Promise<unknown> = Promise.resolve();
   private failure: { cause: string; at: number } | undefined;
 
@@ -59,32 +59,42 @@ export class TableReader {
     for (const handle of [child, ...([child.stdin, child.stdout, child.stderr] as Socket[])]) handle.unref();
   }
 
-  /** Rejects with a `ListingFailure`. Questions about one shell that wait their turn share an answer. */
-  async read(shellPid = 0): Promise<Row[]> {
-    let queued = this.queued.get(shellPid);
+  /** Rejects with a `ListingFailure`. */
+  read(shellPid = 0): Promise<Row[]> {
+    return this.askInTurn(String(shellPid));
+  }
+
+  /** Puts a shell that is running now, and what it has started, in a job object that ends with the shell. */
+  async enclose(shellPid: number): Promise<void> {
+    await this.askInTurn(`${shellPid} ${Date.now() + CLOCK_SLACK_MS}`);
+  }
+
+  /** Equal questions that wait their turn share an answer. */
+  private async askInTurn(question: string): Promise<Row[]> {
+    let queued = this.queued.get(question);
     if (!queued) {
       this.last = queued = this.last.then(() => {
-        this.queued.delete(shellPid);
-        return this.askUnlessFailing(shellPid);
+        this.queued.delete(question);
+        return this.askUnlessFailing(question);
       });
-      this.queued.set(shellPid, queued);
+      this.queued.set(question, queued);
     }
     const answer = await queued;
     if (typeof answer === 'string') throw new ListingFailure(answer);
     return answer;
   }
 
-  private async askUnlessFailing(shellPid: number): Promise<Answer> {
+  private async askUnlessFailing(question: string): Promise<Answer> {
     const askedAt = performance.now();
     if (this.failure && askedAt - this.failure.at < RETRY_MS) return this.failure.cause;
-    let answer = await this.ask(shellPid);
+    let answer = await this.ask(question);
     // A ctrl+c on the console that PowerShell is looking at ends it, so it gets a second try, unless it hung.
-    if (typeof answer === 'string' && performance.now() - askedAt < ANSWER_MS) answer = await this.ask(shellPid);
+    if (typeof answer === 'string' && performance.now() - askedAt < ANSWER_MS) answer = await this.ask(question);
     if (typeof answer === 'string') this.failure = { cause: answer, at: performance.now() };
     return answer;
   }
 
-  private ask(shellPid: number): Promise<Answer> {
+  private ask(question: string): Promise<Answer> {
     return new Promise((resolve) => {
       const limit = setTimeout(() => {
         this.child?.kill();
@@ -97,7 +107,7 @@ export class TableReader {
         resolve(answer);
       };
       this.start();
-      this.child?.stdin.write(`${shellPid}\n`);
+      this.child?.stdin.write(`${question}\n`);
     });
   }
 }

@@ -10,7 +10,7 @@ import { TableReader } from './tableReader';
 const NETSTAT_LIMITS = { timeout: 5000, maxBuffer: 16 * 1024 * 1024 };
 
 const system32 = (file: string): string => win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', file);
-const table = new TableReader(system32('WindowsPowerShell\\v1.0\\powershell.exe'));
+export const table = new TableReader(system32('WindowsPowerShell\\v1.0\\powershell.exe'));
 
 /**
  * Windows soon gives a pid to another process, and only `tree` and `findOrphans` tell the two apart. One of them
