@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parseResult } from '../support/cases';
 import { SOON } from '../support/processes';
-import { installOnWindows, PATIENTLY, runNode, stillRunning } from './machine';
+import { installOnWindows, PATIENTLY, runNode, stillRunning, windowsPath } from './machine';
 
-const { serve } = installOnWindows();
+const { serve, folder, runProgram } = installOnWindows();
 
 /** Prints the pid of a process that has no console, and whose parent ends at once. */
 const DETACH = `node -p 'c = child_process.spawn(process.execPath, ["-e", "setTimeout(() => {}, 3e5)"], { detached: true, stdio: "ignore" }); c.unref(); c.pid + ""'`;
@@ -25,10 +27,35 @@ test('a detached child ends with a stop, and with an engine that is killed', asy
   await expectGone(child);
 });
 
+test('a shell that is not PowerShell gets a job object too, with what it has started already', async () => {
+  const { shell, detached, listed } = JSON.parse(await runProgram(path.join(import.meta.dirname, 'otherShell.ts')));
+  expect(listed).toEqual(expect.arrayContaining([shell, detached]));
+  await expectGone(detached);
+});
+
+test("a client that ends its server with all its descendants leaves the engine, and another's job, running", async () => {
+  const pidFile = path.join(folder('server'), 'pid');
+  const first = await serve({ prelude: `fs.writeFileSync(${JSON.stringify(windowsPath(pidFile))}, process.pid + '')` });
+  onTestFinished(first.close);
+  // Once this is answered, it is the first server that has started the engine.
+  await first.call('exec_list', {}, PATIENTLY);
+  const second = await serve({ workspace: first.workspace });
+  onTestFinished(second.close);
+  const { job } = await second.run(`'up'; Start-Sleep 300`, { until: 'up' });
+
+  const server = Number(readFileSync(pidFile, 'utf8'));
+  // .NET refuses to end a tree that it is in, as this shell would be if the engine descended from the server.
+  const kill = await second.run(`(Get-Process -Id ${server}).Kill($true)`);
+  expect(kill.state, kill.output).toBe('exit 0');
+  await expectGone(server);
+  expect(parseResult(await second.call('exec_wait', { job, wait_ms: 0 }, PATIENTLY)).state).toBe('running');
+});
+
 test('where processes cannot be listed, results say so, and a stop still ends a child', async () => {
   // The engine looks for Windows PowerShell under SystemRoot, and its client starts it with this.
-  const prelude = `const { spawn } = child_process; child_process.spawn = (node, args, options) => spawn(node, ['-e',
-    'process.env.SystemRoot = "C:/absent"; require(process.argv[1])', ...args], options)`;
+  const prelude = `const { spawn } = child_process; child_process.spawn = (node, args, options) => spawn(node,
+    args.toSpliced(args.findIndex((arg) => arg.endsWith('engine.js')), 0,
+      '-e', 'process.env.SystemRoot = "C:/absent"; require(process.argv[1])'), options)`;
   const { run, call, close } = await serve({ prelude });
   onTestFinished(close);
   const ended = await run('cmd /c exit 3');

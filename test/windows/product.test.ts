@@ -77,6 +77,11 @@ test('the history has a quick command, with its directory and outcome', async ()
 
 test.for([
   ['Get-ChildItem .\\src; git status', /^run: /],
+  ['Get-Content .\\notes.txt | Select-Object -First 3; dir; git log --format=%h', /^run: /],
+  ['Get-ChildItem; Remove-Item notes.txt', /^ask: /],
+  ['Get-Content notes.txt > copy.txt', /^ask: /],
+  ['Get-Content D:notes.txt', /^ask: /],
+  ['Get-ChildItem HKCU:\\Software', /^ask: /],
   ['Get-Content ..\\outside.txt', /^ask: /],
   ['Get-Content C:\\Windows\\win.ini', /^ask: /],
 ] as const)('check judges %s', async ([command, verdict]) => {

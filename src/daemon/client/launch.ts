@@ -60,12 +60,20 @@ interface Started {
   disown(): void;
 }
 
+/** Unless it is detached, Windows ends a child of Node with its parent. */
+const RUN_AND_WAIT = `child_process
+  .spawn(process.argv[1], process.argv.slice(2), { detached: true, stdio: 'ignore', windowsHide: true })
+  .on('exit', (code) => process.exit(code ?? 1))`;
+
 /**
- * Some agents end every descendant of their MCP servers as they quit, and the engine has everyone's jobs. So a shell
- * stands between, which passes on how the engine failed to start and is ended once it answers. Windows has no such
- * shell, so there the engine stays the client's child.
+ * Some agents end every descendant of their MCP servers as they quit, and the engine has everyone's jobs. So a process
+ * stands between, which passes on how the engine failed to start and is ended once it answers. On Windows that is
+ * Node, since cmd would read `%` and `&` in a path.
  */
-const GO_BETWEEN = process.platform === 'win32' ? [] : ['/bin/sh', '-c', '"$@"; exit $?', 'sh'];
+const GO_BETWEEN =
+  process.platform === 'win32'
+    ? [process.execPath, '-e', RUN_AND_WAIT, '--']
+    : ['/bin/sh', '-c', '"$@"; exit $?', 'sh'];
 
 function start(socketDirectory: string, { engineScript, stateRoot }: EngineClientOptions): Started {
   // Commands get their client's environment over the socket. These would only load a debugger or a hook into the engine.
@@ -82,7 +90,7 @@ function start(socketDirectory: string, { engineScript, stateRoot }: EngineClien
     stdio: 'ignore',
     windowsHide: true,
   });
-  const started: Started = { disown: () => void (GO_BETWEEN.length > 0 && child.kill('SIGKILL')) };
+  const started: Started = { disown: () => void child.kill('SIGKILL') };
   child.once('error', (error) => (started.ending = error.message));
   child.once('exit', (code, signal) => (started.ending = signal ?? `exit ${code}`));
   child.unref();
