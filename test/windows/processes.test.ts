@@ -10,6 +10,13 @@ const { serve, folder, runProgram } = installOnWindows();
 /** Prints the pid of a process that has no console, and whose parent ends at once. */
 const DETACH = `node -p 'c = child_process.spawn(process.execPath, ["-e", "setTimeout(() => {}, 3e5)"], { detached: true, stdio: "ignore" }); c.unref(); c.pid + ""'`;
 
+/** A server's prelude that makes the engine which it starts run `script` first. */
+function inEngineFirst(script: string): string {
+  const first = JSON.stringify(`${script}; require(process.argv[1])`);
+  return `const { spawn } = child_process; child_process.spawn = (node, args, options) =>
+    spawn(node, args.toSpliced(args.findIndex((arg) => arg.endsWith('engine.js')), 0, '-e', ${first}), options)`;
+}
+
 const expectGone = (pid: number) => vi.waitFor(async () => expect(await stillRunning([pid])).toEqual([]), SOON);
 
 test('a detached child ends with a stop, and with an engine that is killed', async () => {
@@ -51,12 +58,15 @@ test("a client that ends its server with all its descendants leaves the engine, 
   expect(parseResult(await second.call('exec_wait', { job, wait_ms: 0 }, PATIENTLY)).state).toBe('running');
 });
 
+test('an engine that fails as it starts is reported with its exit code', async () => {
+  const { run, close } = await serve({ prelude: inEngineFirst('process.exit(7)') });
+  onTestFinished(close);
+  await expect(run('1')).rejects.toThrow('engine did not start (exit 7)');
+});
+
 test('where processes cannot be listed, results say so, and a stop still ends a child', async () => {
-  // The engine looks for Windows PowerShell under SystemRoot, and its client starts it with this.
-  const prelude = `const { spawn } = child_process; child_process.spawn = (node, args, options) => spawn(node,
-    args.toSpliced(args.findIndex((arg) => arg.endsWith('engine.js')), 0,
-      '-e', 'process.env.SystemRoot = "C:/absent"; require(process.argv[1])'), options)`;
-  const { run, call, close } = await serve({ prelude });
+  // The engine looks for Windows PowerShell under SystemRoot.
+  const { run, call, close } = await serve({ prelude: inEngineFirst('process.env.SystemRoot = "C:/absent"') });
   onTestFinished(close);
   const ended = await run('cmd /c exit 3');
   expect(ended.state, ended.output).toBe('exit 3');

@@ -61,7 +61,7 @@ interface Started {
 }
 
 /** Unless it is detached, Windows ends a child of Node with its parent. */
-const RUN_AND_WAIT = `child_process
+const RUN_AND_WAIT = `require('node:child_process')
   .spawn(process.argv[1], process.argv.slice(2), { detached: true, stdio: 'ignore', windowsHide: true })
   .on('exit', (code) => process.exit(code ?? 1))`;
 
@@ -71,9 +71,7 @@ const RUN_AND_WAIT = `child_process
  * Node, since cmd would read `%` and `&` in a path.
  */
 const GO_BETWEEN =
-  process.platform === 'win32'
-    ? [process.execPath, '-e', RUN_AND_WAIT, '--']
-    : ['/bin/sh', '-c', '"$@"; exit $?', 'sh'];
+  process.platform === 'win32' ? [process.execPath, '-e', RUN_AND_WAIT] : ['/bin/sh', '-c', '"$@"; exit $?', 'sh'];
 
 function start(socketDirectory: string, { engineScript, stateRoot }: EngineClientOptions): Started {
   // Commands get their client's environment over the socket. These would only load a debugger or a hook into the engine.
