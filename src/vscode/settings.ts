@@ -29,8 +29,9 @@ export function readSettings(): Settings {
   );
 }
 
+/** Asked before every call, which reading all the settings would hold up for milliseconds. */
 export function asksBeforeRunning(): boolean {
-  return readSettings().approval.mode !== 'never';
+  return vscode.workspace.getConfiguration().inspect('agentExec.approval.mode')?.globalValue !== 'never';
 }
 
 export function onDidChangeConfiguration(listener: () => void): vscode.Disposable {

@@ -1,4 +1,5 @@
 // What the person's views read. None of it moves a caller's cursor. Each export is a method of `Engine`.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { when } from '../../common/events';
 import type { Failure } from '../../common/report';
 import type { JobChanges, JobReport, TerminalOutput, TextPage } from '../../api/results';
@@ -9,9 +10,15 @@ import type { Call } from './call';
 /** Shown in the terminal of a job whose raw output is no longer kept. */
 const REPLAYED_BYTES = 64 * 1024;
 
+/** Changes are gathered for this long, so that a quick command is over before its window wakes to compete with it. */
+const GATHER_MS = 20;
+
 export async function watchJobs({ workspace, signal }: Call, { revision }: { revision: number }): Promise<JobChanges> {
   const { registry } = workspace;
-  await when(() => registry.revision !== revision, [registry.onChange], signal);
+  if (registry.revision === revision) {
+    await when(() => registry.revision !== revision, [registry.onChange], signal);
+    if (!signal?.aborted) await sleep(GATHER_MS);
+  }
   return {
     revision: registry.revision,
     changed: registry.changedSince(revision > registry.revision ? 0 : revision).map(summaryOf),
