@@ -3,7 +3,7 @@ import { KnownFailures, headlineOf } from '../../reports/knownFailures';
 import { reportOf } from '../../reports/report';
 import type { Tally } from '../../reports/tally/tally';
 import { type Position, START } from '../log/bytes';
-import { hasHint } from './floodSearch';
+import { HintWatch } from './hintWatch';
 import { type Stretch, isNewIn } from './overview';
 import { ReportFeed } from './reportFeed';
 import { blocksOf } from './search';
@@ -25,12 +25,13 @@ export interface NewErrors {
 export class Findings {
   private feed: ReportFeed | undefined;
   private readonly known = new KnownFailures();
-  /** The tail when every failure was last known. */
-  private knownTail = '';
+  /** Present while the job runs. */
+  private hints: HintWatch | undefined;
 
   /** `recording`: the text will be given as it is committed. Otherwise it is read from storage. */
   constructor(recording: boolean) {
     this.feed = recording ? new ReportFeed() : undefined;
+    this.hints = recording ? new HintWatch() : undefined;
   }
 
   noteCommit(text: Buffer, start: Position, startsMidLine: boolean): void {
@@ -38,6 +39,7 @@ export class Findings {
   }
 
   noteEnd(bytes: number): void {
+    this.hints = undefined;
     if (bytes >= SHORT_BYTES) this.feed?.finish();
   }
 
@@ -68,25 +70,23 @@ export class Findings {
     const tally = this.tallyIfHinted(snapshot);
     const fresh = tally ? this.known.newIn(tally) : [];
     if (fresh[0]) return { headline: headlineOf(fresh[0]), count: fresh.length };
-    this.learn(snapshot, tally);
+    this.learnFrom(snapshot, tally);
     return undefined;
   }
 
   /** Every failure so far is known to the caller. */
   learn(snapshot: Snapshot, tally = this.tallyIfHinted(snapshot)): void {
-    if (!tally || !this.feed) return;
-    this.known.learn(tally);
-    this.feed.hinted = false;
-    this.knownTail = finishedTail(snapshot).join('\n');
+    this.learnFrom(snapshot, tally);
+  }
+
+  private learnFrom(snapshot: Snapshot, tally: Tally | undefined): void {
+    if (tally) this.known.learn(tally);
+    this.hints?.markChecked(snapshot);
   }
 
   /** A tally costs milliseconds, and this is asked at every call, so text with no hint of an error is not tallied. */
   private tallyIfHinted(snapshot: Snapshot): Tally | undefined {
-    this.feed?.catchUp();
-    const tail = finishedTail(snapshot);
-    const text = tail.join('\n');
-    const hinted = this.feed?.hinted || (text !== this.knownTail && hasHint(Buffer.from(text)));
-    return hinted ? this.feed?.view('whole', tail) : undefined;
+    return this.hints?.hasNewHint(snapshot) ? this.feed?.view('whole', finishedTail(snapshot)) : undefined;
   }
 }
 

@@ -2,7 +2,7 @@ import { JUDGED_CHARS } from '../../reports/lines';
 import { ReportReader } from '../../reports/reader';
 import type { IsNew, Tally } from '../../reports/tally/tally';
 import { NEWLINE, type Position, countNewlines } from '../log/bytes';
-import { FloodSearch, hasHint } from './floodSearch';
+import { FloodSearch } from './floodSearch';
 
 /** The newest text waits unread until someone asks, so a short command costs nothing and the end is always read. */
 const WAITING_BYTES = 96 * 1024;
@@ -29,8 +29,6 @@ interface Chunk {
 
 /** Gives a transcript's text to a report's reader, no faster than is affordable. */
 export class ReportFeed {
-  /** Whether text that may hold an error has been read since this was last cleared. */
-  hinted = false;
   private readonly reader = new ReportReader();
   private readonly search = new FloodSearch();
   private readonly waiting: Chunk[] = [];
@@ -62,7 +60,7 @@ export class ReportFeed {
     }
   }
 
-  catchUp(): void {
+  private catchUp(): void {
     // Reading on request is not charged, or a caller that keeps asking would leave no allowance for a flood's errors.
     const { allowance } = this;
     for (const chunk of this.waiting.splice(0)) this.read(chunk);
@@ -119,7 +117,6 @@ export class ReportFeed {
     const texts = part.toString('utf8', 0, part.length - Number(part.at(-1) === NEWLINE)).split('\n');
     let line = start.line + countNewlines(bytes.subarray(0, first));
     for (const text of texts) this.reader.add(line++, text);
-    this.hinted ||= hasHint(part);
     this.readTo = start.offset + first + part.length;
     this.allowance -= Math.max(texts.length, Math.min(part.length, texts.length * JUDGED_CHARS) / LINE_BYTES);
   }

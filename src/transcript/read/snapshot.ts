@@ -17,7 +17,7 @@ export class Snapshot {
   readonly lines: number;
   /** The end, less a final newline. */
   readonly textEnd: number;
-  private readonly tail: Buffer;
+  readonly tail: Buffer;
 
   constructor(
     private readonly log: TextLog,
