@@ -21,7 +21,7 @@ export class ApprovedHosts {
   all(): string[] {
     return Object.values(this.files).flatMap((file) => {
       try {
-        return readFileSync(file, 'utf8').split('\n');
+        return readFileSync(file, 'utf8').split(/[\r\n]/);
       } catch (error) {
         if (codeOf(error) === 'ENOENT') return [];
         throw error;
