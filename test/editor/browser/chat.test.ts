@@ -288,6 +288,19 @@ describe('without confirmations', () => {
     await expect.poll(() => isRunning(pid), patiently).toBe(false);
   });
 
+  it("offers to continue an idle chat whose job has ended, and in this older editor types after the person's draft", async () => {
+    const idle = await editor.newChat();
+    const { job } = await exec('until [ -e built ]; do sleep 0.05; done; false', { wait_ms: 0 }, idle);
+    await idle.end();
+    await editor.executeCommand('workbench.action.chat.open', { query: 'My draft.', isPartialQuery: true });
+    writeFileSync(join(editor.workspace, 'built'), '');
+    await toast(`Job ${job} ended: exit 1.`).getByRole('button', { name: 'Continue chat' }).click();
+    const drafts = editor.page.locator('.interactive-input-editor .view-lines:visible');
+    const typed = async () => (await drafts.allInnerTexts()).map((text) => text.replace(/\s+/g, ' '));
+    await expect.poll(typed, patiently).toContainEqual(expect.stringContaining(`My draft. Job ${job} ended: exit 1.`));
+    await editor.executeCommand('workbench.action.closeAllEditors');
+  });
+
   it('asks the person for a command, and shows the result as a tab', async () => {
     const run = editor.executeCommand('agentExec.run');
     const input = editor.page.getByPlaceholder('npm test');
