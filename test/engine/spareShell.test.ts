@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { startEngine } from '../support/engine';
+import { scratchFolders, startEngine } from '../support/engine';
 import { isRunning } from '../support/processes';
 
 /** The shells of engines in this process, each of which is the child of its terminal's keeper. */
@@ -31,7 +31,8 @@ test('the first new caller takes the spare shell, and no other does', async () =
 });
 
 test('a caller that takes the spare is told of state that it lost, then and later', async () => {
-  let { engine, folders, exec } = await startEngine();
+  const folders = scratchFolders();
+  let { engine, exec } = await startEngine({ folders });
   await exec('A=1');
   for (const next of ['echo "[$A]"; A=2', 'echo "[$A]"']) {
     // The state is merged after the result, and before the next command.
