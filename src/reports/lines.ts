@@ -9,10 +9,15 @@ export const JUDGED_CHARS = 1000;
 const PREFIX =
   /^(?:│(?: |$)|\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z |#\d+ \d+\.\d+(?: |$)|[a-z][\w.-]*[-_]\d+ +\|(?: |$)|\[\d\](?: |$)|[@a-z][\w/-]*[: ](?:build|test|lint|dev|typecheck|check):(?: |$))/;
 
+/** Python draws a gutter beside an exception group's tracebacks, and a rule between them. */
+const GROUP_START = /^ +(?:\+ Exception Group Traceback |\| \S.* \(\d+ sub-exceptions?\)$)/;
+const GROUP_GUTTER = /^ +(?:[+|] Exception Group (?=Traceback)|\|(?: |$)|\+-.*)/;
+
 /** The lines near the one being read, by their numbers in the transcript. */
 export class Lines {
   private texts: string[] = [];
   private bodies: string[] = [];
+  private inGroup: boolean[] = [];
   first = 1;
 
   /** The number of the next line to come. */
@@ -20,7 +25,7 @@ export class Lines {
     return this.first + this.texts.length;
   }
 
-  /** The line as rules see it, without a runner's prefix or trailing space. Empty if it is out of reach. */
+  /** The line as rules see it, without a runner's prefix, a gutter or trailing space. Empty if it is out of reach. */
   at(line: number): string {
     return this.bodies[line - this.first] ?? '';
   }
@@ -54,7 +59,11 @@ export class Lines {
   push(text: string): void {
     const kept = text.length > JUDGED_CHARS ? `${headOf(text, JUDGED_CHARS)}…` : text;
     this.texts.push(kept);
-    this.bodies.push(bodyOf(kept).trimEnd());
+    const body = bodyOf(kept).trimEnd();
+    // Elsewhere the same gutter marks a compiler's excerpt of source, so it is removed only within a group.
+    const inGroup = (this.inGroup.at(-1) === true && GROUP_GUTTER.test(body)) || GROUP_START.test(body);
+    this.inGroup.push(inGroup);
+    this.bodies.push(inGroup ? body.replace(GROUP_GUTTER, '') : body);
   }
 
   /** Forgets the lines outside this range. */
@@ -62,6 +71,7 @@ export class Lines {
     const range = [Math.max(0, first - this.first), end - this.first] as const;
     this.texts = this.texts.slice(...range);
     this.bodies = this.bodies.slice(...range);
+    this.inGroup = this.inGroup.slice(...range);
     this.first = Math.max(first, this.first);
   }
 }

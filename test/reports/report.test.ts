@@ -242,3 +242,10 @@ test('what is kept is bounded, however many different failures there are', () =>
   expect([round.failureCount, round.failures.length]).toEqual([5000, 200]);
   expect(others.rare.length).toBeLessThanOrEqual(600);
 });
+
+test.each(['', 'web-1  | '])("each member of Python's exception group is a failure, behind the prefix %j", (prefix) => {
+  expect(reportIn(outputOf('python-group.piped.txt').replace(/^(?=[^])/gm, prefix)).failures).toMatchObject([
+    { message: "KeyError: 'tenant'", ...at('store.py', 2) },
+    { message: "ValueError: invalid literal for int() with base 10: 'ten'", ...at('store.py', 4) },
+  ]);
+});

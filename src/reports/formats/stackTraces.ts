@@ -5,7 +5,7 @@ import { isFrame, ownPlaceIn } from '../general/places';
 import { CARETS, EXCEPTION, PASS } from '../general/signs';
 import { type Lines, indentOf } from '../lines';
 
-const TRACEBACK = /^\s*(?:\+ Exception Group )?Traceback \(most recent call last\):/;
+const TRACEBACK = /^\s*Traceback \(most recent call last\):/;
 const CHAINED = /^\s*(?:During handling of the above|The above exception was)/;
 const PANIC = /^(?:panic: |fatal error: |.* http: panic serving )/;
 /** A message of more lines than this is not joined to the frames under it. */
@@ -64,6 +64,8 @@ const readTrace: Rule['read'] = (lines, at) => {
   if (end === undefined) return undefined;
   const found = untitled('error', lines, at, end);
   if (TRACEBACK.test(lines.at(at))) found.picks.set(at, NEEDED);
+  // Python's exception group only wraps the failures that follow it.
+  if (/ \(\d+ sub-exceptions?\)$/.test(found.message ?? '')) return { ...found, kind: 'suspect' };
   // Node prints the place and the source of an uncaught error above it. A syntax error has no other.
   const caret = lines.before(at, (text) => CARETS.test(text), 3);
   const place = caret === undefined ? undefined : ownPlaceIn(lines.at(caret - 2));
