@@ -19,6 +19,8 @@ export class Lines {
   private bodies: string[] = [];
   private inGroup: boolean[] = [];
   first = 1;
+  /** The highest line that has been asked for since this was last set. */
+  furthest = 0;
 
   /** The number of the next line to come. */
   get end(): number {
@@ -27,11 +29,13 @@ export class Lines {
 
   /** The line as rules see it, without a runner's prefix, a gutter or trailing space. Empty if it is out of reach. */
   at(line: number): string {
+    if (line > this.furthest) this.furthest = line;
     return this.bodies[line - this.first] ?? '';
   }
 
   /** The line as it was printed, or its start and `…`. */
   printed(line: number): string | undefined {
+    if (line > this.furthest) this.furthest = line;
     return this.texts[line - this.first];
   }
 
@@ -40,6 +44,7 @@ export class Lines {
     const end = Math.min(this.end, from + reach);
     let line = from;
     while (line < end && !test(this.at(line), line)) line++;
+    if (line > this.furthest) this.furthest = line;
     return line;
   }
 

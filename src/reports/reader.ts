@@ -11,6 +11,7 @@ import type { Finding } from './finding';
 import { RULES } from './formats';
 import { readAnyTool } from './general/anyTool';
 import { Lines, REACH } from './lines';
+import { FOLLOWING_LINES } from './tally/rows';
 import { type IsNew, Tally } from './tally/tally';
 
 /** Lines are read in batches of this many: larger moves the window less often, smaller holds up other work less. */
@@ -24,12 +25,22 @@ interface Progress {
   goesOn?: RegExp;
 }
 
+/** How far a view came before its reading depended on the newest lines. The next view goes on from there. */
+interface Checkpoint {
+  tally: Tally;
+  progress: Progress;
+  /** The tail that it rests on, less the last line, and the number of its first. */
+  tail: readonly (string | undefined)[];
+  tailFrom: number;
+}
+
 /** Reads one program's output. A line is read for good once the lines that a rule may look at have come. */
 export class ReportReader {
   private readonly lines = new Lines();
   private progress: Progress = { next: 1 };
   private readonly whole = new Tally();
   private recent = this.whole;
+  private checkpoints = new WeakMap<Tally, Checkpoint>();
 
   /** Numbers rise. Lines that are passed over are counted as unread. */
   add(line: number, text: string): void {
@@ -47,6 +58,7 @@ export class ReportReader {
     this.read(end, this.tallies);
     this.lines.keep(end, end);
     this.progress = { next: end };
+    this.checkpoints = new WeakMap();
   }
 
   /** From now on, the recent tally has only what `isNew` accepts, and nothing that was read before. */
@@ -58,11 +70,28 @@ export class ReportReader {
   view(which: 'whole' | 'recent', tail: readonly string[] = []): Tally {
     const { lines } = this;
     const { first, end } = lines;
-    const tally = this[which].fork();
     for (const text of tail) lines.push(text);
-    this.read(lines.end, [tally]);
+    const start = this.checkpointOf(this[which]) ?? { tally: this[which].fork(), progress: this.progress };
+    // The last line may grow, and the rows just above it hold a copy of it.
+    const unsettled = lines.end - 1 - FOLLOWING_LINES;
+    const progress = this.read(unsettled, [start.tally], start.progress, unsettled);
+    if (progress.next > this.progress.next) {
+      const printed = tail.slice(0, -1).map((_, index) => lines.printed(end + index));
+      this.checkpoints.set(this[which], { tally: start.tally, progress, tail: printed, tailFrom: end });
+    }
+    const tally = start.tally.fork();
+    this.read(lines.end, [tally], progress);
     lines.keep(first, end);
     return tally;
+  }
+
+  /** Undefined once the reading for good has passed it, or its tail has been redrawn. */
+  private checkpointOf(tally: Tally): Checkpoint | undefined {
+    const checkpoint = this.checkpoints.get(tally);
+    this.checkpoints.delete(tally);
+    if (!checkpoint || checkpoint.progress.next <= this.progress.next) return undefined;
+    const { tail, tailFrom } = checkpoint;
+    return tail.every((text, index) => this.lines.printed(tailFrom + index) === text) ? checkpoint : undefined;
   }
 
   private get tallies(): Tally[] {
@@ -77,17 +106,20 @@ export class ReportReader {
     this.lines.first = this.progress.next = line;
   }
 
-  private read(end: number, tallies: Tally[]): Progress {
+  /** Stops early at a line whose reading depends on line `unsettled` or a later one. */
+  private read(end: number, tallies: Tally[], from = this.progress, unsettled = Infinity): Progress {
     const { lines } = this;
-    let { next, goesOn } = this.progress;
+    let { next, goesOn } = from;
+    lines.furthest = 0;
     while (next < end) {
       const text = lines.at(next);
       if (text === '' || goesOn?.test(text)) {
         next++;
         continue;
       }
+      const findings = findingsAt(lines, next, text);
+      if (lines.furthest >= unsettled || findings.some((finding) => finding.end > unsettled)) break;
       const at = next++;
-      const findings = findingsAt(lines, at, text);
       goesOn = findings.at(-1)?.goesOn;
       for (const finding of findings) next = Math.max(next, finding.end);
       for (const tally of tallies) tally.add(lines, at, next, findings);

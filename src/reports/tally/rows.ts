@@ -11,6 +11,8 @@ export interface Row {
 }
 
 const SHORT_LINE = 16;
+/** A row keeps at most this many of the lines after it. */
+export const FOLLOWING_LINES = 3;
 
 /** A slice of a string keeps the whole of it alive, and a line is a slice of a large read. */
 export function detached<Text extends string | undefined>(text: Text): Text {
@@ -19,8 +21,9 @@ export function detached<Text extends string | undefined>(text: Text): Text {
 
 export function rowAt(lines: Lines, line: number, rank: Rank = ESSENTIAL): Row {
   const following: string[] = [];
-  for (let next; following.length < 3 && (next = lines.printed(line + 1 + following.length)) !== undefined;) {
-    if (next.length > SHORT_LINE) break;
+  while (following.length < FOLLOWING_LINES) {
+    const next = lines.printed(line + 1 + following.length);
+    if (next === undefined || next.length > SHORT_LINE) break;
     following.push(detached(next));
   }
   return { line, text: detached(lines.printed(line) ?? ''), rank, following };
