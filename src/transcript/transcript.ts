@@ -141,7 +141,8 @@ export class Transcript implements Disposable {
   /** What the caller has not seen. The cursor moves before this returns, so racing takers get each line once. */
   async takeUnseen(budget: number, documentUri: string, room?: Room): Promise<Excerpt> {
     const snapshot = this.snapshot();
-    const isLong = snapshot.end.offset - this.cursor.stretch(snapshot).from.offset > budget / 2;
+    // The stretch's size will not do for this, since it includes the live tail, which the caller may have seen.
+    const isLong = !showWhole(this.cursor.stretch(snapshot), Math.floor(budget / 2), [], this.widths);
     const tally = isLong ? this.findings.inMemory('recent', snapshot) : undefined;
     const stretch = this.take(snapshot);
     const excerpt = await withinRoom(budget, room, (chars) => this.overview(stretch, tally, chars, documentUri));

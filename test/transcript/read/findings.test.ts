@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ReportReader } from '../../../src/reports/reader';
 import { ERROR_HINTS } from '../../../src/transcript/read/floodSearch';
 import { LiteralSearch } from '../../../src/transcript/read/literalSearch';
 import { Transcript } from '../../../src/transcript/transcript';
@@ -42,6 +43,16 @@ test.each(['go-test', 'jest', 'pytest', 'server-node'])('the failures of %s are 
   const { text, notes } = await ended(flood + outputOf(name) + flood).takeUnseen(8000, URI);
   expect(missing(RUNS.find((run) => run.name === name)!.needs, text)).toEqual([]);
   expect(notes[1]).toMatch(/failure/);
+});
+
+test('a few new lines under a long tail are given without a report being read', async () => {
+  const transcript = live(units(3000));
+  await transcript.takeUnseen(8000, URI);
+  const view = vi.spyOn(ReportReader.prototype, 'view');
+  onTestFinished(() => view.mockRestore());
+  print(transcript, 'linked\n');
+  expect((await transcript.takeUnseen(8000, URI)).text).toBe('linked');
+  expect(view).not.toHaveBeenCalled();
 });
 
 describe('new errors', () => {
