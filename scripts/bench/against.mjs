@@ -22,11 +22,9 @@ async function unpack(root, commit) {
 /** Each checkout's results, one for each round. They take turns at going first. */
 async function inTurns(roots, file, rounds, env) {
   const results = roots.map(() => []);
-  // An editor is never quite at rest, so its row runs to the end in one turn.
-  const rowEnv = needsEditor(file) ? env : { ...env, BENCH_TAKES_TURNS: '1' };
   for (let round = 0; round < rounds; round++) {
     const sides = round % 2 === 0 ? [0, 1] : [1, 0];
-    const runs = sides.map(async (side) => results[side].push(await measure(roots[side], file, rowEnv)));
+    const runs = sides.map(async (side) => results[side].push(await measure(roots[side], file, env)));
     // A failure waits for the other side, which would otherwise run into the next row.
     await Promise.allSettled(runs);
     await Promise.all(runs);

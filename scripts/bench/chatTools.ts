@@ -1,13 +1,22 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import type { IntervalHistogram } from 'node:perf_hooks';
-import type { Chat, Editor, ToolOutcome } from '../../test/editor/harness';
+import { type Chat, type Editor, launchEditor, type LaunchOptions, type ToolOutcome } from '../../test/editor/harness';
+import { passTurn, suspendBetweenTurns } from './turns';
 
 /** The editor's own tool. */
 export const PEER = 'run_in_terminal';
 
 /** Longer than either tool takes to finish drawing a short command. A model takes far longer over its next call. */
 const SETTLE_MS = 200;
+
+/** An editor that stands still, with its engine and jobs, during another build's turns. */
+export async function launchInTurn(options: LaunchOptions): Promise<Editor> {
+  const editor = await launchEditor(options);
+  suspendBetweenTurns(() => [editor.enginePid()]);
+  await passTurn();
+  return editor;
+}
 
 export type Runner = (chat: Chat, command: string) => Promise<ToolOutcome>;
 

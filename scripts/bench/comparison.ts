@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { passTurn } from './turns';
 
 export interface Figure {
   name: string;
@@ -19,16 +19,6 @@ export interface Comparison {
 
 /** Under `--against`, the other commit is the reference, so a row may skip one of its own that is slow to measure. */
 export const NEEDS_REFERENCE = process.env.BENCH_AGAINST === undefined;
-
-/**
- * Under `--against`, waits while the other commit's row runs up to its own next call of this, so that a slow spell of the
- * machine falls on both. Call it only where nothing of this row is at work.
- */
-export async function passTurn(): Promise<void> {
-  if (process.env.BENCH_TAKES_TURNS === undefined) return;
-  process.send!('turn');
-  await once(process, 'message');
-}
 
 /** Fewer would measure each build with the other's code in the processor's caches. */
 const ROUNDS_PER_TURN = 10;

@@ -1,11 +1,12 @@
 // `exec` beside the editor's `run_in_terminal`, called from a real chat and timed inside the extension host.
 // On a busy machine `run_in_terminal` can return no output. The run then says so, and counts its time.
 import assert from 'node:assert/strict';
-import { type Chat, type Editor, launchEditor, NO_OP_TOOL } from '../../../test/editor/harness';
+import { type Chat, type Editor, NO_OP_TOOL } from '../../../test/editor/harness';
 import { endEngines } from '../../../test/editor/harness/engines';
 import { waitUntil } from '../../../test/editor/harness/wait';
-import { checkPeer, exec, PEER, runInTerminal, type Runner, settle, timeEcho, watchStalls } from '../chatTools';
+import { checkPeer, exec, launchInTurn, PEER, runInTerminal, type Runner, settle, timeEcho, watchStalls } from '../chatTools';
 import { type Comparison, median, NEEDS_REFERENCE } from '../comparison';
+import { passTurn } from '../turns';
 
 /** Each costs two reloads of the window. */
 const FIRST_ROUNDS = 3;
@@ -49,6 +50,7 @@ async function firstCommand(editor: Editor): Promise<Comparison> {
   const theirs: number[] = [];
   await timeEcho(await editor.newChat(), exec);
   for (let round = 0; round < FIRST_ROUNDS; round++) {
+    await passTurn();
     if (NEEDS_REFERENCE) theirs.push(await timeFirst(editor, runInTerminal));
     ours.push(await timeFirst(editor, exec));
   }
@@ -64,6 +66,7 @@ async function warmEcho(editor: Editor): Promise<Comparison> {
   ];
   const times = tasks.map((): number[] => []);
   for (let round = -ECHO_WARM_UP_ROUNDS; round < ECHO_ROUNDS; round++) {
+    await passTurn();
     for (const [index, task] of tasks.entries()) {
       await settle(editor);
       const time = await task();
@@ -106,6 +109,7 @@ async function tenMegabytes(editor: Editor): Promise<Comparison> {
   const chat = await chatWithTerminal(editor);
   const ours: number[] = [];
   for (let round = 0; round < 3; round++) {
+    await passTurn();
     const { text, elapsedMs } = await exec(chat, PRINT);
     const kept = await keptText(editor, await untilShown(editor, text));
     assert.ok(kept.trimEnd() === LINES_TEXT.trimEnd(), 'The transcript differs from what was printed.');
@@ -125,6 +129,7 @@ async function timePeerPrinting(chat: Chat): Promise<number> {
 async function longestStall(editor: Editor): Promise<Comparison> {
   const chat = await chatWithTerminal(editor);
   await editor.executeCommand('agentExec.jobs.focus');
+  await passTurn();
   const start = performance.now();
   const flooded = await watchStalls(editor, async () => {
     const { text } = await exec(chat, FLOOD);
@@ -154,7 +159,7 @@ function againstPeer(name: string, ours: number, theirs: number, ratio: number):
 
 /** One editor for all, with the extension's default settings. */
 export async function measure(): Promise<Comparison[]> {
-  const editor = await launchEditor({
+  const editor = await launchInTurn({
     settings: { 'chat.tools.global.autoApprove': true },
     files: { 'lines.txt': LINES_TEXT },
   });

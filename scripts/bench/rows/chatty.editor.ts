@@ -1,10 +1,11 @@
 // How the editor responds while 64 jobs each print 50 lines a second.
 import assert from 'node:assert/strict';
-import { type Editor, launchEditor } from '../../../test/editor/harness';
+import type { Editor } from '../../../test/editor/harness';
+import { launchInTurn } from '../chatTools';
 import { type Comparison, medianTimes } from '../comparison';
 
 const JOBS = 64;
-const ROUNDS = 30;
+const ROUNDS = 100;
 
 /** 50 lines a second, each a write of its own. */
 const CHATTY = `python3 -Suc 'import time
@@ -32,7 +33,7 @@ async function probe(editor: Editor): Promise<number[]> {
 
 /** With the jobs view open, and one job's channel following it. */
 export async function measure(): Promise<Comparison[]> {
-  const editor = await launchEditor({ settings: { 'agentExec.approval.mode': 'never' } });
+  const editor = await launchInTurn({ settings: { 'agentExec.approval.mode': 'never' } });
   try {
     await editor.executeCommand('agentExec.jobs.focus');
     await editor.executeCommand('workbench.action.files.newUntitledFile');

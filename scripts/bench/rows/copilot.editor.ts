@@ -4,6 +4,7 @@ import { startCopilotRuntime } from '../../../test/agents/drivers/copilotRuntime
 import { ScriptedModel } from '../../../test/agents/model/scriptedModel';
 import { type Comparison, median } from '../comparison';
 import { MB, plain, UNTIL_COMPRESSED, writeLog } from '../output';
+import { passTurn } from '../turns';
 
 const SIZE = 10 * MB;
 const ROUNDS = 7;
@@ -27,6 +28,7 @@ export async function measure(): Promise<Comparison[]> {
 
     const [ours, own]: number[][] = [[], []];
     for (let round = 0; round <= ROUNDS; round++) {
+      await passTurn();
       ours.push(await timeCall('exec', /^\[job \d+ exit 0/));
       await model.call('exec', { command: UNTIL_COMPRESSED });
       own.push(await timeCall('bash', /exit code 0/));

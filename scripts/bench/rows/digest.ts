@@ -4,6 +4,7 @@ import path from 'node:path';
 import { renderResult } from '../../../src/tools/render';
 import { type Comparison, median, timed } from '../comparison';
 import { type Bench, call, withEngine } from '../engine';
+import { passTurn } from '../turns';
 
 /** run.mjs builds each row in a folder of its own in node_modules/.cache. */
 const FIXTURES = path.resolve(__dirname, '../../../test/fixtures/reports');
@@ -28,6 +29,7 @@ async function longestWait({ engine, exec }: Bench, line: string): Promise<numbe
 async function stall(bench: Bench): Promise<Comparison> {
   const [failing, plain]: number[][] = [[], []];
   for (let round = 0; round < 7; round++) {
+    await passTurn();
     failing.push(await longestWait(bench, 'not ok %g - saves the cart'));
     plain.push(await longestWait(bench, 'compiled unit %g of the cart'));
   }

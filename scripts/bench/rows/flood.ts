@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node-pty';
 import { FIXED_SIZE } from '../../../src/common/terminalSize';
-import { type Comparison, NEEDS_REFERENCE, passTurn, timed } from '../comparison';
+import { type Comparison, NEEDS_REFERENCE, timed } from '../comparison';
 import { call, withEngine } from '../engine';
 import { assertRange, coloured, type Log, MB, plain, type Style, UNTIL_COMPRESSED, writeLog } from '../output';
+import { passTurn } from '../turns';
 
 const SIZE = 200 * MB;
 /** The faster of them counts, on both sides: other work on the machine can only slow a round. */

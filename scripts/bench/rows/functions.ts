@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { type Comparison, passTurn, timed } from '../comparison';
+import { type Comparison, timed } from '../comparison';
 import { withEngine } from '../engine';
+import { passTurn } from '../turns';
 
 /** Enough to take in two replacements of the shell, each of which defines every function again. */
 const COMMANDS = 200;

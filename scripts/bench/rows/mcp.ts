@@ -3,8 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
-import { type Comparison, median, passTurn, timed } from '../comparison';
+import { type Comparison, median, timed } from '../comparison';
 import { withMcpServer } from '../mcp';
+import { passTurn } from '../turns';
 
 /** About what a model takes to read its prompt and write a call. */
 const FIRST_CALL_AFTER_MS = 2000;

@@ -9,8 +9,9 @@ import { EngineClient } from '../../../src/daemon/client/engineClient';
 import { identify } from '../../../src/process/linux/tree';
 import { JobStore } from '../../../src/transcript/store/jobStore';
 import { Transcript } from '../../../src/transcript/transcript';
-import { type Comparison, median, passTurn, timed } from '../comparison';
+import { type Comparison, median, timed } from '../comparison';
 import { call } from '../engine';
+import { passTurn } from '../turns';
 
 const ROUNDS = 5;
 

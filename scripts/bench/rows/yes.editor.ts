@@ -1,20 +1,24 @@
 // An `echo` in a chat, while `yes` floods a terminal that is on the screen.
-import { launchEditor } from '../../../test/editor/harness';
 import { waitUntil } from '../../../test/editor/harness/wait';
-import { exec, timeEcho } from '../chatTools';
+import { exec, launchInTurn, timeEcho } from '../chatTools';
 import { type Comparison, median } from '../comparison';
+import { passTurn } from '../turns';
 
-const ROUNDS = 15;
+const ROUNDS = 30;
+const ROUNDS_PER_TURN = 5;
 const GOAL_RATIO = 5;
 
 /** Short lines are what a terminal finds dearest. The flood has a terminal of its own, so that it stays on the screen. */
 export async function measure(): Promise<Comparison[]> {
-  const editor = await launchEditor({ settings: { 'agentExec.approval.mode': 'never' } });
+  const editor = await launchInTurn({ settings: { 'agentExec.approval.mode': 'never' } });
   try {
     const chat = await editor.newChat();
     const timeEchoes = async (): Promise<number> => {
       const times: number[] = [];
-      for (let round = 0; round < ROUNDS; round++) times.push(await timeEcho(chat, exec));
+      for (let round = 0; round < ROUNDS; round++) {
+        if (round % ROUNDS_PER_TURN === 0) await passTurn();
+        times.push(await timeEcho(chat, exec));
+      }
       return median(times);
     };
     await timeEchoes();
