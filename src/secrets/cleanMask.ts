@@ -43,16 +43,15 @@ export class CleanMask {
   }
 
   /** All that follows the committed text, given the lines that can still be redrawn. An unfinished value is cut short. */
-  tail(live: string): string {
-    if (live === '' && this.held.length === 0) return live;
+  tail(live: Buffer): Buffer {
+    if (live.length === 0 && this.held.length === 0) return live;
     const secrets = this.secrets();
-    const all = this.held.length > 0 ? Buffer.concat([this.held, Buffer.from(live)]) : Buffer.from(live);
+    const all = this.held.length > 0 ? Buffer.concat([this.held, live]) : live;
     const spans = secrets.find(all);
     this.used ||= spans.length > 0;
     let cut = Math.min(all.length, secrets.startOfUnfinished(all, spans.at(-1)?.end) + SHOWN_EARLY);
     while (isInsideCharacter(all, cut)) cut--;
-    const isUnchanged = spans.length === 0 && cut === all.length && this.held.length === 0;
-    return isUnchanged ? live : replaceSpans(all.subarray(0, cut), spans).toString();
+    return replaceSpans(all.subarray(0, cut), spans);
   }
 }
 

@@ -73,14 +73,17 @@ export class CleanText {
     this.screens.flush();
   }
 
-  /** The live lines after the committed text. The last may be unfinished. */
-  tail(): string {
+  /**
+   * The live lines after the committed text. The last may be unfinished. They stay bytes, since a chatty job's are read
+   * ten times a second, and strings of that size keep the garbage collector copying.
+   */
+  tail(): Buffer {
     if (!this.binaryRun) return this.screens.liveText();
     const committed: Buffer[] = [];
     const preview = new CleanText(this.size, (text) => committed.push(text));
     preview.write(Buffer.from(this.binaryRun.text));
     preview.finish();
-    return Buffer.concat(committed).toString().split('\n').slice(-this.size.rows).join('\n');
+    return Buffer.from(Buffer.concat(committed).toString().split('\n').slice(-this.size.rows).join('\n'));
   }
 
   /** Commits the tail; an unfinished last line is committed without a newline. */

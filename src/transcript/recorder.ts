@@ -3,7 +3,7 @@ import type { TerminalSize } from '../common/terminalSize';
 import { CleanMask } from '../secrets/cleanMask';
 import type { SecretSet } from '../secrets/secretSet';
 import { CleanText } from './cleanText';
-import type { Position } from './log/bytes';
+import { countNewlines, NEWLINE, NO_BYTES, type Position } from './log/bytes';
 import { LogWriter } from './log/logWriter';
 import type { TextLog } from './log/textLog';
 
@@ -22,11 +22,11 @@ export class Recorder implements Disposable {
   private readonly writer: LogWriter;
   private readonly mask: CleanMask;
   private cleaner: CleanText | undefined;
-  private cachedTail: string | undefined;
+  private cachedTail: Buffer | undefined;
   private timer: NodeJS.Timeout | undefined;
   private crashCopyPath: string | undefined;
-  /** The number of the transcript's last line at the time of the previous save. */
-  private lastLine = 1;
+  /** The tail at the time of the previous save, and the number of its first line. */
+  private atLastSave = { tail: NO_BYTES, line: 1 };
   /** How much the cleaner has committed. Masks make the log's offsets differ from this. */
   private cleanBytes = 0;
   /** Where in the log the text of the last pager or editor starts. */
@@ -79,8 +79,8 @@ export class Recorder implements Disposable {
   }
 
   /** The text after the log's end, which may still be redrawn. */
-  get tail(): string {
-    return (this.cachedTail ??= this.mask.tail(this.cleaner?.tail() ?? ''));
+  get tail(): Buffer {
+    return (this.cachedTail ??= this.mask.tail(this.cleaner?.tail() ?? NO_BYTES));
   }
 
   write(bytes: Buffer): void {
@@ -98,7 +98,7 @@ export class Recorder implements Disposable {
     this.append(this.mask.end());
     this.noteChange();
     this.cleaner = undefined;
-    this.cachedTail = '';
+    this.cachedTail = NO_BYTES;
     this.save();
   }
 
@@ -163,14 +163,13 @@ export class Recorder implements Disposable {
   }
 
   /** Amid other output, an unfinished line is only where a read happened to end. It is saved once no line follows. */
-  private tailToSave(): string {
-    const { tail } = this;
-    let lastLine = this.log.end.line;
-    for (let at = tail.indexOf('\n'); at >= 0; at = tail.indexOf('\n', at + 1)) lastLine++;
-    const newLines = lastLine - this.lastLine;
-    this.lastLine = lastLine;
-    const finished = tail.slice(0, tail.lastIndexOf('\n') + 1);
-    if (newLines === 0 || finished === tail) return tail;
+  private tailToSave(): Buffer {
+    const { tail, atLastSave: before } = this;
+    const { line } = this.log.end;
+    this.atLastSave = { tail, line };
+    const finished = tail.subarray(0, tail.lastIndexOf(NEWLINE) + 1);
+    if (finished.length === tail.length) return tail;
+    if (line + countNewlines(tail) === before.line + countNewlines(before.tail)) return tail;
     this.saveSoon();
     return finished;
   }

@@ -13,7 +13,7 @@ import type { Printing } from '../reports/origin';
 import type { Outcome } from '../reports/outcome';
 import type { Tally } from '../reports/tally/tally';
 import { NO_SECRETS, type SecretSet } from '../secrets/secretSet';
-import { advance, START } from './log/bytes';
+import { advance, NO_BYTES, START } from './log/bytes';
 import { openLog } from './log/openLog';
 import { TextLog } from './log/textLog';
 import { Findings, type NewErrors, tallyOf } from './read/findings';
@@ -59,8 +59,8 @@ export class Transcript implements Disposable {
   private cutShort = false;
   private loadedLog: TextLog | undefined;
   private changes = 0;
-  /** A snapshot copies the live tail, and each call takes several of each of its caller's jobs. */
-  private latest: { snapshot: Snapshot; tail: string } | undefined;
+  /** Kept so that the live tail's lines are counted once, however many snapshots a call takes. */
+  private latest: Snapshot | undefined;
 
   /** Given only a folder, it is the ended transcript that was saved there. */
   constructor(options: TranscriptOptions | Pick<TranscriptOptions, 'folder'>) {
@@ -280,7 +280,7 @@ export class Transcript implements Disposable {
 
   page(offset: number, maxBytes: number): Page {
     const page = readCommitted(this.snapshot(), offset, maxBytes, () => [...this.log.losses].join('; '));
-    return { ...page, tail: page.more ? '' : this.tail, revision: this.changes };
+    return { ...page, tail: page.more ? '' : this.tail.toString(), revision: this.changes };
   }
 
   dispose(): void {
@@ -294,14 +294,13 @@ export class Transcript implements Disposable {
     return (this.loadedLog ??= openLog(this.folder, this.cutShort));
   }
 
-  private get tail(): string {
-    return this.recorder?.tail ?? '';
+  private get tail(): Buffer {
+    return this.recorder?.tail ?? NO_BYTES;
   }
 
   private snapshot(): Snapshot {
     const { log, tail, latest } = this;
-    if (latest?.snapshot.committed === log.end && latest.tail === tail) return latest.snapshot;
-    return (this.latest = { snapshot: new Snapshot(log, tail), tail }).snapshot;
+    return latest?.committed === log.end && latest.tail === tail ? latest : (this.latest = new Snapshot(log, tail));
   }
 
   private conditions(): string[] {
@@ -316,7 +315,7 @@ export class Transcript implements Disposable {
   }
 
   private take(snapshot: Snapshot): Stretch {
-    const stretch = this.cursor.take(snapshot, this.tail);
+    const stretch = this.cursor.take(snapshot);
     this.wasRewound = false;
     this.findings.noteTaken(this.cursor.stretch(snapshot), this.recorder?.live ?? false);
     return stretch;

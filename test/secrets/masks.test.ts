@@ -74,10 +74,9 @@ test('a value is masked through colours, also a byte at a time, and the colours 
 test('a prompt that ends as a value starts is not held back', () => {
   const raw = new RawLog();
   raw.append(Buffer.from('type yes'));
-  expect([raw.textFrom(0, set, false).data, new CleanMask(() => set).tail('type yes')]).toEqual([
-    'type yes',
-    'type yes',
-  ]);
+  expect([raw.textFrom(0, set, false).data, new CleanMask(() => set).tail(Buffer.from('type yes')).toString()]).toEqual(
+    ['type yes', 'type yes'],
+  );
 });
 
 test('a note that was cut inside a value does not show its start', () => {

@@ -24,7 +24,7 @@ export function clean(input, chunkSizes = [Infinity], size = SIZE) {
   for (let at = 0, turn = 0; at < bytes.length; turn++) {
     pass.write(bytes.subarray(at, (at += chunkSizes[turn % chunkSizes.length])));
   }
-  const tail = pass.tail().split('\n');
+  const tail = pass.tail().toString().split('\n');
   pass.finish();
   expect(tail.length).toBeLessThanOrEqual(MAX_REDRAWN_LINES + 2 * size.rows);
   expect(commits.every((text) => isUtf8(text))).toBe(true);

@@ -16,7 +16,7 @@ describe('the tail', () => {
   test('is the last 500 lines, and the rest is committed', () => {
     const { pass, write, committed } = start();
     write(`${numbered(502)}name? `);
-    expect([committed(), pass.tail()]).toEqual(['1\n2\n', `${numbered(502).slice(4)}name? `]);
+    expect([committed(), pass.tail().toString()]).toEqual(['1\n2\n', `${numbered(502).slice(4)}name? `]);
   });
 
   test.each([
@@ -25,7 +25,7 @@ describe('the tail', () => {
   ])('of lines of %i bytes is 64 KiB or a screenful', (bytes, lines) => {
     const { pass, write } = start();
     write(numbered(100, () => 'x'.repeat(bytes - 1)));
-    expect(pass.tail().split('\n')).toHaveLength(lines + 1);
+    expect(pass.tail().toString().split('\n')).toHaveLength(lines + 1);
   });
 
   test('follows a resize', () => {
@@ -33,13 +33,13 @@ describe('the tail', () => {
     write('1\r\n2\r\n3\r\n');
     pass.resize({ columns: 40, rows: 2 });
     write(`${'x'.repeat(30)}${CSI}Gy${CSI}Hz`);
-    expect(pass.tail().split('\n')).toEqual(['1', '2', 'z', `y${'x'.repeat(29)}`]);
+    expect(pass.tail().toString().split('\n')).toEqual(['1', '2', 'z', `y${'x'.repeat(29)}`]);
   });
 
   test('stands still while the alternate screen is on', () => {
     const { pass, write } = start();
     write(`a${CSI}?1049hdrawn`);
-    expect([pass.fullScreen, pass.tail().split('\n')]).toEqual([true, ['a']]);
+    expect([pass.fullScreen, pass.tail().toString().split('\n')]).toEqual([true, ['a']]);
     write(`${CSI}?1049l`);
     expect(pass.fullScreen).toBe(false);
   });

@@ -50,9 +50,9 @@ describe('the byte-to-text pass', () => {
       let chunks = 0;
       feed(text, sizes, (chunk) => {
         pass.write(chunk);
-        if (chunks++ % 50 === 0) assert(pass.tail().isWellFormed());
+        if (chunks++ % 50 === 0) assert(isUtf8(pass.tail()));
       });
-      return pass.tail().split('\n');
+      return pass.tail().toString().split('\n');
     });
     pass.finish();
     assert(commits.every((text) => isUtf8(text)));
@@ -99,7 +99,7 @@ describe('the byte-to-text pass', () => {
       return { pass, scanner };
     });
     expect(liveBytes() - before).toBeLessThan(3 * 2 ** 20);
-    for (const { pass } of held) expect(pass.tail().length).toBeLessThan(140_000);
+    for (const { pass } of held) expect(pass.tail().toString().length).toBeLessThan(140_000);
   });
 });
 

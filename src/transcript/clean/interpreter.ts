@@ -99,9 +99,11 @@ export class Interpreter implements SequenceHandler {
     this.screen?.resize(size);
   }
 
-  liveText(): string {
+  /** In parts, which are valid until the next change. */
+  liveText(): Buffer[] {
     const { screen, returned } = this;
-    return this.buffer.liveText() + (screen?.text(returned.isHolding ? returned.preview(screen) : undefined) ?? '');
+    const rows = screen?.text(returned.isHolding ? returned.preview(screen) : undefined);
+    return rows ? [this.buffer.liveText(), Buffer.from(rows)] : [this.buffer.liveText()];
   }
 
   /** Commits the lines that the cursor can no longer reach. */

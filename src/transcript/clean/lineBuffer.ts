@@ -113,8 +113,9 @@ export class LineBuffer {
     this.sealedLines = this.lines;
   }
 
-  liveText(): string {
-    return this.bytes.toString('utf8', this.sealed, this.length);
+  /** Valid until the next change. */
+  liveText(): Buffer {
+    return this.bytes.subarray(this.sealed, this.length);
   }
 
   /** Commits the sealed text. */

@@ -87,9 +87,9 @@ export class Screens implements SequenceHandler {
     this.visit?.interpreter.resize(size);
   }
 
-  liveText(): string {
-    const log = this.visit && showsLog(this.visit) ? this.visit.interpreter.liveText() : '';
-    return this.main.liveText() + log;
+  liveText(): Buffer {
+    const log = this.visit && showsLog(this.visit) ? this.visit.interpreter.liveText() : [];
+    return Buffer.concat([...this.main.liveText(), ...log]);
   }
 
   /** Commits the lines that can no longer be redrawn. */

@@ -104,7 +104,7 @@ export class LogWriter {
       this.dropMiddle(path);
       this.saveSegments(path);
       // A tail in the job's folder would follow a hole.
-      this.sideFiles.save(path, this.log, this.spooling && rest ? { ...rest, tail: '' } : rest);
+      this.sideFiles.save(path, this.log, this.spooling && rest ? { ...rest, tail: NO_BYTES } : rest);
       if (rest && !this.spooling) this.removeSpool();
       this.failure = undefined;
     } catch (error) {
@@ -147,13 +147,13 @@ export class LogWriter {
   }
 
   /** Saves output that has only grown by one append, where a new tail costs a new file and 500 lines' compression. */
-  private extendTail(tail: string): boolean {
+  private extendTail(tail: Buffer): boolean {
     const { start, file, memory = NO_BYTES } = this.current;
     const length = lengthOf(this.current);
     const isPlain = !this.spool && this.failure === undefined && !this.log.binary;
     if (!isPlain || !file || length - file.textBytes > MAX_LEFT_IN_TAIL_BYTES) return false;
     const path = this.log.folder.existing();
-    const text = memory.toString('utf8', file.textBytes, length) + tail;
+    const text = Buffer.concat([memory.subarray(file.textBytes, length), tail]);
     return path !== undefined && this.sideFiles.extendTail(path, start.offset + file.textBytes, text);
   }
 

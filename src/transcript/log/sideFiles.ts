@@ -6,7 +6,7 @@ import { DROPPED, type TextLog } from './textLog';
 
 /** What comes after a log's committed text. */
 export interface Uncommitted {
-  tail: string;
+  tail: Buffer;
   ended: boolean;
 }
 
@@ -17,33 +17,33 @@ type Role = 'tail' | 'binary' | 'dropped' | 'end';
 
 /** The files beside a transcript's segments: its live tail, and empty ones whose names state a fact. */
 export class SideFiles {
-  private readonly written = new Map<Role, { name: string; text: string; size: number }>();
+  private readonly written = new Map<Role, { name: string; text: Buffer; size: number }>();
 
   /** Without `rest`, the tail last saved stays: its lines may be nowhere else on disk. */
   save(path: string, log: TextLog, rest: Uncommitted | undefined): void {
     if (log.losses.has(DROPPED)) this.put(path, 'dropped', DROPPED_FILE);
     if (log.binary?.lines) this.put(path, 'binary', binaryName(log.binary.lines));
     if (!rest) return;
-    if (rest.tail === '') this.remove(path, 'tail');
+    if (rest.tail.length === 0) this.remove(path, 'tail');
     else this.put(path, 'tail', tailName(log.end.offset), rest.tail);
     if (rest.ended) this.put(path, 'end', endName(log.end));
   }
 
   /** Makes the saved tail read `text`, if it starts at `offset` and that only takes an addition. Gives false if not. */
-  extendTail(path: string, offset: number, text: string): boolean {
+  extendTail(path: string, offset: number, text: Buffer): boolean {
     const old = this.written.get('tail');
     if (old?.name !== tailName(offset) || old.size > MAX_EXTENDED_BYTES) return false;
-    if (text.length <= old.text.length || text.slice(0, old.text.length) !== old.text) return false;
-    const member = compress(Buffer.from(text.slice(old.text.length)));
+    if (text.length <= old.text.length || !text.subarray(0, old.text.length).equals(old.text)) return false;
+    const member = compress(text.subarray(old.text.length));
     if (!appendToFile(path, old.name, old.size, member)) return false;
     this.written.set('tail', { name: old.name, text, size: old.size + member.length });
     return true;
   }
 
-  private put(path: string, role: Role, name: string, text = ''): void {
+  private put(path: string, role: Role, name: string, text = NO_BYTES): void {
     const old = this.written.get(role);
-    if (old?.name === name && old.text === text) return;
-    const content = text === '' ? NO_BYTES : compress(Buffer.from(text));
+    if (old?.name === name && old.text.equals(text)) return;
+    const content = text.length === 0 ? text : compress(text);
     createFile(path, name, content);
     if (old?.name !== name) this.remove(path, role);
     this.written.set(role, { name, text, size: content.length });

@@ -15,6 +15,10 @@ export class HintWatch {
   /** The finished lines of the live tail at the last check, which may since have been redrawn, and their offset. */
   private checked = NO_BYTES;
   private offset = 0;
+  /** The snapshot of the last search, if that found nothing. */
+  private withoutHint: Snapshot | undefined;
+  /** False if the last check was of that snapshot, when looking back would only search the same lines again. */
+  private mustLookBack = true;
 
   hasNewHint(snapshot: Snapshot): boolean {
     const end = snapshot.committed.offset + finishedPart(snapshot).length;
@@ -22,15 +26,18 @@ export class HintWatch {
     const isIntact = snapshot.bytesFrom(this.offset, this.checked.length).equals(this.checked);
     const newFrom = this.offset + (isIntact ? this.checked.length : 0);
     if (isIntact && newFrom >= end) return false;
-    const from = Math.max(0, newFrom - LOOK_BACK_BYTES);
+    const from = isIntact && !this.mustLookBack ? newFrom : Math.max(0, newFrom - LOOK_BACK_BYTES);
     const text = snapshot.bytesFrom(from, end - from);
     // Text that was dropped or could not be saved cannot be searched, but it was read as it came.
-    return text.length < end - from || hasHint(text);
+    const hasNew = text.length < end - from || hasHint(text);
+    this.withoutHint = hasNew ? undefined : snapshot;
+    return hasNew;
   }
 
   markChecked(snapshot: Snapshot): void {
     this.offset = snapshot.committed.offset;
     this.checked = finishedPart(snapshot);
+    this.mustLookBack = snapshot !== this.withoutHint;
   }
 }
 

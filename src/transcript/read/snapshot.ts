@@ -13,28 +13,35 @@ export interface Line {
 /** A transcript at one moment: the text committed by then, and the live tail after it. */
 export class Snapshot {
   readonly committed: Position;
-  readonly end: Position;
-  readonly lines: number;
   /** The end, less a final newline. */
   readonly textEnd: number;
-  readonly tail: Buffer;
+  private readonly endOffset: number;
+  private readonly endsMidLine: boolean;
+  private countedEnd: Position | undefined;
 
   constructor(
     private readonly log: TextLog,
-    tail: string,
+    readonly tail: Buffer,
   ) {
-    this.tail = Buffer.from(tail);
     this.committed = log.end;
-    this.end = advance(log.end, this.tail);
-    const midLine = tail === '' ? log.endsMidLine : !tail.endsWith('\n');
-    this.lines = midLine ? this.end.line : this.end.line - 1;
-    this.textEnd = midLine ? this.end.offset : Math.max(0, this.end.offset - 1);
+    this.endOffset = log.end.offset + tail.length;
+    this.endsMidLine = tail.length === 0 ? log.endsMidLine : tail.at(-1) !== NEWLINE;
+    this.textEnd = this.endsMidLine ? this.endOffset : Math.max(0, this.endOffset - 1);
+  }
+
+  /** The tail's lines are counted on demand: each call takes a snapshot of each of its caller's jobs, and few need it. */
+  get end(): Position {
+    return (this.countedEnd ??= advance(this.committed, this.tail));
+  }
+
+  get lines(): number {
+    return this.endsMidLine ? this.end.line : this.end.line - 1;
   }
 
   /** Stops short at text that is gone. Valid until the next write. */
   bytesFrom(offset: number, maxBytes: number): Buffer {
     const parts: Buffer[] = [];
-    const end = Math.min(this.end.offset, offset + maxBytes);
+    const end = Math.min(this.endOffset, offset + maxBytes);
     for (let at = offset; at < end;) {
       const part = this.part(at, end);
       if (part.length === 0) break;

@@ -26,8 +26,9 @@ export class UnseenCursor {
     };
   }
 
-  /** Gives what is unseen and moves past it. `tail` is the snapshot's own. */
-  take(snapshot: Snapshot, tail: string): Stretch {
+  /** Gives what is unseen and moves past it. */
+  take(snapshot: Snapshot): Stretch {
+    const tail = snapshot.tail.toString();
     const stretch = this.stretch(snapshot);
     this.from = snapshot.committed;
     this.sent = tail === '' ? [] : tail.replace(/\n$/, '').split('\n');

@@ -83,7 +83,7 @@ test.each([
 ])('the tail shows %j before its line ends', (input, line) => {
   const { pass, write } = start();
   write(input);
-  expect(pass.tail().split('\n')).toEqual([line]);
+  expect(pass.tail().toString().split('\n')).toEqual([line]);
 });
 
 // Each fixture is what the program wrote to a terminal of 250 columns.

@@ -38,13 +38,13 @@ describe('the alternate screen', () => {
   test('is a log while text scrolls on it, and a picture once it is addressed', () => {
     const { pass, write, committed } = start();
     write(ON + numbered(6));
-    expect([pass.fullScreen, committed(), pass.tail().split('\n')]).toEqual([
+    expect([pass.fullScreen, committed(), pass.tail().toString().split('\n')]).toEqual([
       false,
       '1\n2\n',
       ['3', '4', '5', '6', ''],
     ]);
     write(`${CSI}2;2Hmenu`);
-    expect([pass.fullScreen, pass.tail().split('\n')]).toEqual([true, ['']]);
+    expect([pass.fullScreen, pass.tail().toString().split('\n')]).toEqual([true, ['']]);
   });
 
   test.each([

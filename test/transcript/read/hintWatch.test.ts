@@ -35,3 +35,9 @@ test('a failure that shows itself only after its hint is told', () => {
   const [, told] = toldAfter('  1 failing\n\n', '  1) cart adds tax:\n     expected 250 to equal 750\n\n');
   expect(told).toContain('cart adds tax');
 });
+
+test('a failure that shows itself only after its hint is told, though earlier looks found nothing', () => {
+  const failure = '  1) cart adds tax:\n     expected 250 to equal 750\n\n';
+  const told = toldAfter(requests(3), requests(3), '  1 failing\n\n', '\n', failure);
+  expect(told.at(-1)).toContain('cart adds tax');
+});
