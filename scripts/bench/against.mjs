@@ -32,15 +32,18 @@ async function inTurns(roots, file, rounds, env) {
   return results;
 }
 
-/** Each side's best round counts, since other work on the machine can only make a round worse. */
+/** A round's two figures met the same machine, so they are compared with each other. The middle round counts. */
 function linesOf(row, results) {
   return results[1][0].map(({ work, unit, moreIsBetter }, index) => {
-    const best = moreIsBetter ? Math.max : Math.min;
-    const [before, now] = results.map((rounds) => best(...rounds.map((comparisons) => comparisons[index].work.value)));
-    const [cost, allowed] = moreIsBetter ? [before, now] : [now, before];
+    const rounds = results[0].map((_, round) => {
+      const [before, now] = results.map((side) => side[round][index].work.value);
+      return { before, now, cost: moreIsBetter ? before / now : now / before };
+    });
+    const { before, now, cost } = rounds.toSorted((one, other) => one.cost - other.cost)[rounds.length >> 1];
+    const each = rounds.map((round) => round.cost.toFixed(2)).join(' ');
     const figure = (value) => `${Number(value.toPrecision(3))} ${unit}`;
-    const cells = [row, work.name, figure(before), figure(now), (cost / allowed).toFixed(2)];
-    return { cells, met: cost <= allowed * TOLERANCE };
+    const cells = [row, work.name, figure(before), figure(now), each, cost.toFixed(2)];
+    return { cells, met: cost <= TOLERANCE };
   });
 }
 
@@ -61,8 +64,8 @@ export async function compareWithCommit(root, commit, rows, rounds) {
     } catch (error) {
       // The other rows' figures took minutes, and are still worth showing.
       console.error(error.shortMessage ?? error.message);
-      lines.push({ cells: [row, 'failed; see above', '', '', ''], met: false });
+      lines.push({ cells: [row, 'failed; see above', '', '', '', ''], met: false });
     }
   }
-  return { heading: ['row', 'work', commit, 'now', `cost (${TOLERANCE} or less)`], lines };
+  return { heading: ['row', 'work', commit, 'now', 'each round', `cost (${TOLERANCE} or less)`], lines };
 }

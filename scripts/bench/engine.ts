@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -44,8 +44,11 @@ export async function withEngine<T>(use: (bench: Bench) => Promise<T>): Promise<
       },
       peakBytes: () => Number(/^VmHWM:\s*(\d+)/m.exec(proc('status'))![1]) * 1024,
       cpuMs() {
-        const ticks = proc('stat').split(') ')[1].split(' ').slice(11, 15);
-        return ticks.reduce((sum, count) => sum + Number(count) * 10, 0);
+        // The scheduler counts each thread's nanoseconds, where `stat` has ticks of 10 ms.
+        const threads = readdirSync(`/proc/${engine.engineProcess!.pid}/task`);
+        const ownMs = threads.map((thread) => parseInt(proc(`task/${thread}/schedstat`)) / 1e6);
+        const childTicks = proc('stat').split(') ')[1].split(' ').slice(13, 15);
+        return [...ownMs, ...childTicks.map((ticks) => Number(ticks) * 10)].reduce((sum, ms) => sum + ms);
       },
     });
   } finally {

@@ -4,7 +4,17 @@ import assert from 'node:assert/strict';
 import { type Chat, type Editor, NO_OP_TOOL } from '../../../test/editor/harness';
 import { endEngines } from '../../../test/editor/harness/engines';
 import { waitUntil } from '../../../test/editor/harness/wait';
-import { checkPeer, exec, launchInTurn, PEER, runInTerminal, type Runner, settle, timeEcho, watchStalls } from '../chatTools';
+import {
+  checkPeer,
+  exec,
+  launchInTurn,
+  PEER,
+  runInTerminal,
+  type Runner,
+  settle,
+  timeEcho,
+  watchStalls,
+} from '../chatTools';
 import { type Comparison, median, NEEDS_REFERENCE } from '../comparison';
 import { passTurn } from '../turns';
 
@@ -13,7 +23,8 @@ const FIRST_ROUNDS = 3;
 /** Less than a person takes to write a prompt and a model to answer it. */
 const FIRST_PROMPT_MS = 2000;
 /** The figure is a small difference between two noisy ones. */
-const ECHO_ROUNDS = 31;
+const ECHO_ROUNDS = 101;
+const ECHO_ROUNDS_PER_TURN = 4;
 const ECHO_WARM_UP_ROUNDS = 3;
 
 /** 10 MB, in lines of 100 bytes. */
@@ -21,8 +32,11 @@ const LINES = 100_000;
 const line = (number: number): string => String(number).padStart(99, '0');
 const LINES_TEXT = Array.from({ length: LINES }, (_, index) => `${line(index + 1)}\n`).join('');
 const PRINT = 'cat lines.txt';
+const PRINT_ROUNDS = 7;
 /** 200 MB, coloured. */
 const FLOOD = `yes $'\\e[32mcompiled\\e[0m ${'.'.repeat(81)}' | head -n 2000000`;
+/** The longest of anything varies much, so the middle one of several floods counts. */
+const FLOOD_ROUNDS = 3;
 const STALL_GOAL_MS = 50;
 
 /** Otherwise the editor's tool would be timed with our clicks. The editor asks once whether this is meant. */
@@ -66,7 +80,7 @@ async function warmEcho(editor: Editor): Promise<Comparison> {
   ];
   const times = tasks.map((): number[] => []);
   for (let round = -ECHO_WARM_UP_ROUNDS; round < ECHO_ROUNDS; round++) {
-    await passTurn();
+    if (round % ECHO_ROUNDS_PER_TURN === 0) await passTurn();
     for (const [index, task] of tasks.entries()) {
       await settle(editor);
       const time = await task();
@@ -108,7 +122,7 @@ async function keptText(editor: Editor, job: number, address = `agent-exec:/${jo
 async function tenMegabytes(editor: Editor): Promise<Comparison> {
   const chat = await chatWithTerminal(editor);
   const ours: number[] = [];
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0; round < PRINT_ROUNDS; round++) {
     await passTurn();
     const { text, elapsedMs } = await exec(chat, PRINT);
     const kept = await keptText(editor, await untilShown(editor, text));
@@ -126,9 +140,7 @@ async function timePeerPrinting(chat: Chat): Promise<number> {
   return elapsedMs;
 }
 
-async function longestStall(editor: Editor): Promise<Comparison> {
-  const chat = await chatWithTerminal(editor);
-  await editor.executeCommand('agentExec.jobs.focus');
+async function stallsOfFlood(editor: Editor, chat: Chat): Promise<[flooded: number, atRest: number]> {
   await passTurn();
   const start = performance.now();
   const flooded = await watchStalls(editor, async () => {
@@ -137,7 +149,15 @@ async function longestStall(editor: Editor): Promise<Comparison> {
     await untilShown(editor, text);
   });
   const end = 2 * performance.now() - start;
-  const atRest = await watchStalls(editor, () => waitUntil('as long again', () => performance.now() > end));
+  return [flooded, await watchStalls(editor, () => waitUntil('as long again', () => performance.now() > end))];
+}
+
+async function longestStall(editor: Editor): Promise<Comparison> {
+  const chat = await chatWithTerminal(editor);
+  await editor.executeCommand('agentExec.jobs.focus');
+  const floods: number[][] = [];
+  while (floods.length < FLOOD_ROUNDS) floods.push(await stallsOfFlood(editor, chat));
+  const [flooded, atRest] = [0, 1].map((column) => median(floods.map((stalls) => stalls[column])));
   return {
     work: { name: "the extension host's longest stall, under 200 MB", value: flooded },
     reference: { name: 'at rest', value: atRest },

@@ -1,4 +1,4 @@
-// The engine's CPU time beside 64 jobs that print nothing, from 10 s to 25 s after the last one started.
+// The engine's CPU time beside 64 jobs that print nothing, from 10 s to 40 s after the last one started.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Comparison, timed } from '../comparison';
@@ -7,7 +7,8 @@ import { call, withEngine } from '../engine';
 const JOBS = 64;
 /** The engine looks at a job less often the longer it is quiet, so a short pause gives the higher figure. */
 const SETTLE_MS = 10_000;
-const WINDOW_MS = 15_000;
+/** V8 tidies its heap once, 20 to 30 s after the starts. A window that only sometimes held that would vary threefold. */
+const WINDOW_MS = 30_000;
 
 export function measure(): Promise<Comparison[]> {
   return withEngine(async ({ engine, cpuMs }) => {

@@ -4,7 +4,7 @@ import { exec, launchInTurn, timeEcho } from '../chatTools';
 import { type Comparison, median } from '../comparison';
 import { passTurn } from '../turns';
 
-const ROUNDS = 30;
+const ROUNDS = 60;
 const ROUNDS_PER_TURN = 5;
 const GOAL_RATIO = 5;
 
