@@ -38,6 +38,17 @@ const inlinedProgram = {
   },
 };
 
+/** jsonc-parser's formatter makes 9,000 strings as it loads, in programs that only parse too, unless it may be dropped. */
+const unusedFormatter = {
+  name: 'unused-formatter',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/string-intern$/ }, (request) => ({
+      path: path.resolve(request.resolveDir, `${request.path}.js`),
+      sideEffects: false,
+    }));
+  },
+};
+
 /** node-pty finds its binaries and workers by relative paths, which bundling would break. */
 const externalNodePty = (location) => ({
   name: 'external-node-pty',
@@ -58,7 +69,7 @@ export function bundle(options, nodePty = createRequire(import.meta.url).resolve
     // which Node 20 lacks too, and for which the editor logs an error.
     define: { 'import.meta.url': 'bundleUrl', navigator: 'undefined' },
     banner: { js: `'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
-    plugins: [rawText, inlinedProgram, externalNodePty(nodePty)],
+    plugins: [rawText, inlinedProgram, unusedFormatter, externalNodePty(nodePty)],
     logLevel: 'warning',
     ...options,
   });

@@ -16,6 +16,16 @@ import { UsageMeter } from './usage';
 /** `stdin` is typed at the first prompt, since many programs discard what came before. This is for those that show none. */
 const FIRST_PROMPT_MS = 2000;
 
+/** A job that has neither printed nor computed for this long is not about to listen. A call still looks afresh. */
+const ASLEEP_MS = 2000;
+const LONGEST_PORT_DELAY_MS = 60_000;
+
+/** How long until a job's ports are next looked for. A server says something as it starts to listen, so output is the cue. */
+export function portLookDelayMs(ageMs: number, quietMs: number, asleepMs: number): number {
+  if (Math.min(quietMs, asleepMs) >= ASLEEP_MS) return LONGEST_PORT_DELAY_MS;
+  return clamp(2 * quietMs, clamp(ageMs / 5, 500, 5000), LONGEST_PORT_DELAY_MS);
+}
+
 export interface PortListing {
   ports: number[];
   /** Says that the look failed, and why. `ports` are then the last that were seen, and the job may have others or none. */
@@ -47,15 +57,10 @@ export class Controls implements Disposable {
     this.typist = new Typist(shell, screen, this.input);
     this.meter = new UsageMeter(shell.pid);
     const startedAt = performance.now();
-    // A server says something as it starts to listen, so output is the cue to look.
-    const portDelay = (): number =>
-      onSharedBeat(
-        clamp(
-          2 * (performance.now() - job.steadyOutputAt),
-          clamp((performance.now() - startedAt) / 5, 500, 5000),
-          60_000,
-        ),
-      );
+    const portDelay = (): number => {
+      const now = performance.now();
+      return onSharedBeat(portLookDelayMs(now - startedAt, now - job.steadyOutputAt, this.meter.asleepMs));
+    };
     this.portPoller = this.subscriptions.add(new Poller(() => this.lookForPorts(), portDelay));
     this.portPoller.schedule();
     this.subscriptions.add(this.input.onChange(onInputChange));

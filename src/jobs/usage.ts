@@ -22,6 +22,8 @@ export class UsageMeter {
   private silentMs = 0;
   /** All the CPU time that the job is known to have used. It only grows. */
   cpuMs = 0;
+  /** For how long the job had used none, at the last listing. */
+  asleepMs = 0;
   /** The busiest of the children that the command left, while they compute and print nothing. */
   spinning: ProcessInfo | undefined;
 
@@ -41,6 +43,7 @@ export class UsageMeter {
       const usedMs = Math.max(sum(processes.map(growthOf)), treeMs - (treeBefore ?? treeMs), 0);
       this.last = { at, treeMs, cpuMs: new Map(processes.map((one) => [keyOf(one), one.cpuMs])) };
       this.cpuMs += usedMs;
+      this.asleepMs = usedMs === 0 ? this.asleepMs + stretchMs : 0;
       this.cpuPercent = Math.round((100 * usedMs) / stretchMs);
       this.silentMs = leftSilentMs >= stretchMs ? this.silentMs + usedMs : 0;
       const spins = this.silentMs >= SPINNING_MS && this.cpuPercent >= SPINNING_PERCENT;

@@ -1,5 +1,6 @@
 // What jobs use of memory and CPU.
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { portLookDelayMs } from '../../src/jobs/controls';
 import { UsageMeter } from '../../src/jobs/usage';
 import { posixSystem } from '../../src/process/posix/posixSystem';
 import { startJobs } from '../support/jobs';
@@ -55,6 +56,16 @@ test("CPU leaves out the shell's earlier commands, and counts children that came
   expect([look([9000, 9000], 300), look([9000, 9000], 1300), look([9000, 10_800]), look([9000, 10_800])]).toEqual([
     30, 100, 50, 0,
   ]);
+});
+
+test('a job that neither prints nor computes is looked at once a minute, until it does either', () => {
+  const { meter, look } = meterWithClock();
+  const delayAfter = (childMs: number, quietMs = 4000) => {
+    look([0, 0], childMs);
+    return portLookDelayMs(10_000, quietMs, meter.asleepMs);
+  };
+  expect([delayAfter(50), delayAfter(50), delayAfter(50)]).toEqual([8000, 8000, 60_000]);
+  expect([delayAfter(50, 0), delayAfter(50), delayAfter(60)]).toEqual([2000, 60_000, 8000]);
 });
 
 test('figures that hardly move stand for half a minute, so that rows are not redrawn at every look', () => {

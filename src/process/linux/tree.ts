@@ -45,7 +45,7 @@ export async function tree(root: TreeRoot, known: ProcessInfo[]): Promise<Proces
   const givesUpAt = performance.now() + EXEC_MS;
   for (let looks = 1; ; looks++) {
     const { seen, missed } = await sharedScan();
-    const members = membersOf(machineProc, root, living(known), seen);
+    const members = membersOf(machineProc, root, known, seen);
     const alive = living(members);
     // An empty tree is final, and once the root has gone, a process's tag may be all that marks it.
     if (alive.length === 0 && performance.now() < givesUpAt && seen.some(execHidesTags)) await sleep(1);
@@ -57,7 +57,7 @@ export async function tree(root: TreeRoot, known: ProcessInfo[]): Promise<Proces
 /** Finds a tree in one scan with no cache, for a /proc that is not the machine's. `missed`: a process went meanwhile. */
 export function treeIn(proc: Procfs, root: TreeRoot, known: ProcessInfo[]): { tree: ProcessInfo[]; missed: boolean } {
   const seen = proc.list('').map((pid) => ({ stat: readStat(pid, proc) }));
-  const members = membersOf(proc, root, living(known, proc), seen);
+  const members = membersOf(proc, root, known, seen);
   return { tree: living(members, proc), missed: seen.some(({ stat }) => !stat) };
 }
 
@@ -87,7 +87,8 @@ function scan(): Scan {
 }
 
 function membersOf(proc: Procfs, root: TreeRoot, known: ProcessInfo[], seen: SeenProcess[]): Stat[] {
-  const members = new Set(known.map(({ pid }) => pid));
+  const startOfKnown = new Map(known.map(({ pid, started }) => [pid, started]));
+  const members = new Set<number>();
   const rootStat = readStat(root.pid, proc);
   // The root's pid speaks for its session only while it is still our child, or is nobody's.
   const ownsSession = !rootStat || rootStat.parent === proc.opener;
@@ -95,6 +96,7 @@ function membersOf(proc: Procfs, root: TreeRoot, known: ProcessInfo[], seen: See
   const candidates: Stat[] = [];
   for (const entry of seen) {
     const { stat } = entry;
+    if (stat && startOfKnown.get(stat.pid) === stat.started) members.add(stat.pid);
     if (!stat || Number(stat.started) < since || stat.pid === proc.opener) continue;
     candidates.push(stat);
     const belongs =
