@@ -6,7 +6,7 @@ import { type Outcome, outcomeOf } from '../../reports/outcome';
 import { reportOf } from '../../reports/report';
 import { Tally } from '../../reports/tally/tally';
 import { type Position, START } from '../log/bytes';
-import { HintWatch } from './hintWatch';
+import { HintWatch, mayHaveHint } from './hintWatch';
 import { type Stretch, isNewIn } from './overview';
 import { ReportFeed } from './reportFeed';
 import { blocksOf } from './search';
@@ -106,7 +106,13 @@ export class Findings {
 
   /** A tally costs milliseconds, and this is asked at every call, so text with no hint of an error is not tallied. */
   private tallyIfHinted(snapshot: Snapshot): Tally | undefined {
-    return this.hints?.hasNewHint(snapshot) ? this.feed?.view('whole', finishedTail(snapshot)) : undefined;
+    const { feed } = this;
+    if (!feed || !this.hints?.hasNewHint(snapshot)) return undefined;
+    // Under a flood, tens of thousands of lines always wait. They are read for a hint of their own, or to see whether
+    // they mend an earlier error.
+    const { waitingFrom } = feed;
+    const soFar = waitingFrom !== undefined && !mayHaveHint(snapshot, waitingFrom) && feed.viewSoFar();
+    return soFar && this.known.newIn(soFar).length === 0 ? soFar : feed.view('whole', finishedTail(snapshot));
   }
 }
 

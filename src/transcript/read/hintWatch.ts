@@ -21,15 +21,12 @@ export class HintWatch {
   private mustLookBack = true;
 
   hasNewHint(snapshot: Snapshot): boolean {
-    const end = snapshot.committed.offset + finishedPart(snapshot).length;
+    const end = endOfFinished(snapshot);
     if (end - this.offset > MAX_SEARCHED_BYTES) return true;
     const isIntact = snapshot.bytesFrom(this.offset, this.checked.length).equals(this.checked);
     const newFrom = this.offset + (isIntact ? this.checked.length : 0);
     if (isIntact && newFrom >= end) return false;
-    const from = isIntact && !this.mustLookBack ? newFrom : Math.max(0, newFrom - LOOK_BACK_BYTES);
-    const text = snapshot.bytesFrom(from, end - from);
-    // Text that was dropped or could not be saved cannot be searched, but it was read as it came.
-    const hasNew = text.length < end - from || hasHint(text);
+    const hasNew = mayHaveHint(snapshot, newFrom, isIntact && !this.mustLookBack ? 0 : LOOK_BACK_BYTES);
     this.withoutHint = hasNew ? undefined : snapshot;
     return hasNew;
   }
@@ -39,6 +36,19 @@ export class HintWatch {
     this.checked = finishedPart(snapshot);
     this.mustLookBack = snapshot !== this.withoutHint;
   }
+}
+
+/** Whether the finished lines from this offset on, or those just before them, may have a hint of an error. */
+export function mayHaveHint(snapshot: Snapshot, offset: number, lookBackBytes = LOOK_BACK_BYTES): boolean {
+  const [from, end] = [Math.max(0, offset - lookBackBytes), endOfFinished(snapshot)];
+  if (end - offset > MAX_SEARCHED_BYTES) return true;
+  const text = snapshot.bytesFrom(from, end - from);
+  // Text that was dropped or could not be saved cannot be searched, but it was read as it came.
+  return text.length < end - from || hasHint(text);
+}
+
+function endOfFinished(snapshot: Snapshot): number {
+  return snapshot.committed.offset + finishedPart(snapshot).length;
 }
 
 function finishedPart({ tail }: Snapshot): Buffer {

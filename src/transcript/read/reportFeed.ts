@@ -121,6 +121,16 @@ export class ReportFeed {
     return this.reader.view(which, tail);
   }
 
+  /** The offset of the text that waits, if any does. */
+  get waitingFrom(): number | undefined {
+    return this.waiting[0]?.start.offset;
+  }
+
+  /** A tally of all but the text that waits. */
+  viewSoFar(): Tally {
+    return this.reader.view('whole');
+  }
+
   /** Made at its first use, which a short command never comes to. */
   private get reader(): ReportReader {
     return (this.startedReader ??= new ReportReader());

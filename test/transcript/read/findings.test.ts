@@ -76,6 +76,20 @@ describe('new errors', () => {
     expect(transcript.newErrors()).toBeUndefined();
   });
 
+  test('are looked for under a flood without reading the lines that wait, unless those could mend one', () => {
+    const flood = 'y\n'.repeat(1_000_000);
+    const transcript = live(flood);
+    const add = vi.spyOn(ReportReader.prototype, 'add');
+    onTestFinished(() => add.mockRestore());
+    expect(transcript.newErrors()).toBeUndefined();
+    expect(add).not.toHaveBeenCalled();
+    print(transcript, CRASH + flood);
+    expect(transcript.newErrors()?.headline).toMatch(/^TypeError: Cannot read/);
+    transcript.markErrorsTold();
+    print(transcript, round(TS_ERROR) + flood + round('compiled'));
+    expect(transcript.newErrors()).toBeUndefined();
+  });
+
   test('of a watcher are new again after a round without them, and gone once they are mended', () => {
     const transcript = live(round(TS_ERROR));
     transcript.markErrorsTold();
