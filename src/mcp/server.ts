@@ -6,6 +6,7 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
   type CallToolRequest,
   CallToolRequestSchema,
+  CallToolResultSchema,
   ListToolsRequestSchema,
   type Tool as McpTool,
 } from '@modelcontextprotocol/sdk/types.js';
@@ -15,7 +16,7 @@ import { onAbort } from '../common/lifecycle';
 import type { Configuration } from '../api/configuration';
 import { CLIENT_GONE, type Engine } from '../api/engine';
 import type { AgentLimits } from '../api/requests';
-import { tools, toolsFor } from '../tools';
+import { execTool, tools, toolsFor } from '../tools';
 import { show } from '../tools/arguments';
 import { type Agent, agentOfClient } from '../tools/agents/agents';
 import { noteRefusal } from '../tools/noteRefusal';
@@ -58,7 +59,10 @@ export function createServer({ configuration, agentLimits, shellInfo, engine, cl
   const { environment } = configuration;
   const waker = new ServerWaker(engine, closing);
   const takeQuestions = offerElicitation(server, engine, closing);
-  server.oninitialized = () => caller().prepare();
+  server.oninitialized = () => {
+    caller().prepare();
+    rehearse();
+  };
 
   async function call(params: CallToolRequest['params'], signal: AbortSignal, start: number): Promise<string> {
     const tool = findTool(params.name);
@@ -96,6 +100,14 @@ export function createServer({ configuration, agentLimits, shellInfo, engine, cl
     }
   });
   return server;
+}
+
+/** Zod compiles a schema at its first use, which would add a quarter to the time of the first command. */
+function rehearse(): void {
+  const params = { name: execTool.name, arguments: { command: 'true' } };
+  CallToolRequestSchema.parse({ method: 'tools/call', params });
+  execTool.parse(params.arguments);
+  CallToolResultSchema.parse({ content: [{ type: 'text', text: '' }] });
 }
 
 /** Codex words a time-out as it does a person's Esc, so there only the time tells them apart. */
