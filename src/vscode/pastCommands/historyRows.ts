@@ -29,10 +29,11 @@ export function entryRows(entries: HistoryEntry[], now: number, changes: ChangeS
   // A question starts with its caller's name, which the row has already.
   const titleFor = ({ command, caller, outcome }: HistoryEntry): string =>
     titleOf({ command: outcome.kind === 'asked' ? command.replace(caller.label, '') : command }, TEXT_CHARS);
-  const labelFor = labelsFor(entries.map(titleFor));
-  return entries.map((entry): Row => {
+  const titles = entries.map(titleFor);
+  const labelFor = labelsFor(titles);
+  return entries.map((entry, index): Row => {
     const { id, job, caller, description, passedIn } = entry;
-    const title = titleFor(entry);
+    const title = titles[index]!;
     const label = labelFor(title);
     const time = shortTime(entry.startedAt, now);
     const change = changes.ofJob(job);

@@ -36,6 +36,8 @@ export class HistoryView implements Disposable {
   private readonly lastLook: LastLook;
   private filter: HistoryFilter = {};
   private page = NO_HISTORY;
+  /** The page's rows, kept since the summary above them changes at other moments. */
+  private rows: Row[] = [];
   /** The entries since the last look. */
   private news = NO_HISTORY;
   private following: AbortController | undefined;
@@ -60,7 +62,7 @@ export class HistoryView implements Disposable {
     store.add(this.tree.view.onDidChangeVisibility(() => this.follow()));
     store.add(this.lastLook.onDidChange(() => this.follow()));
     store.add(
-      changes.onDidChange(() => (this.followedJobs === this.jobsToFollow()?.join() ? this.draw() : this.follow())),
+      changes.onDidChange(() => (this.followedJobs === this.jobsToFollow()?.join() ? this.drawPage() : this.follow())),
     );
     const commands: Record<string, (argument: unknown) => unknown> = {
       'agentExec.searchHistory': (text) => this.search(text),
@@ -103,7 +105,8 @@ export class HistoryView implements Disposable {
     const { signal } = (this.following = new AbortController());
     const showAs = (part: 'page' | 'news') => (page: HistoryPage) => {
       this[part] = page;
-      this.draw();
+      if (part === 'page') this.drawPage();
+      else this.draw();
     };
     void followPages(this.connection, historyPages({ ...this.filter, jobs, limit: MAX_ROWS }), showAs('page'), signal);
     if (this.isFiltered) return;
@@ -111,7 +114,7 @@ export class HistoryView implements Disposable {
     void followPages(this.connection, historyPages(news), showAs('news'), signal);
   }
 
-  private draw(): void {
+  private drawPage(): void {
     if (!this.tree.view.visible) return;
     const { changes, filter } = this;
     const { entries, more, problem } = this.page;
@@ -127,10 +130,17 @@ export class HistoryView implements Disposable {
     rows.sort((one, other) => timeOf(other) - timeOf(one));
     const none = this.isFiltered ? 'No command matches.' : 'No command has been run here yet.';
     this.tree.view.message = problem ?? (rows.length === 0 ? none : undefined);
+    this.rows = more ? [...rows, OLDER_ROW] : rows;
+    this.draw();
+  }
+
+  private draw(): void {
+    if (!this.tree.view.visible) return;
+    const { changes } = this;
     const changed = this.newChanges();
     if (this.news.entries.length > 0) changes.load(Object.values(changed).flat()).catch(() => undefined);
-    const summary = summaryRows({ page: this.news, changed, since: this.lastLook.time }, now, changes);
-    this.tree.show([...summary, ...rows, ...(more ? [OLDER_ROW] : [])]);
+    const summary = summaryRows({ page: this.news, changed, since: this.lastLook.time }, Date.now(), changes);
+    this.tree.show([...summary, ...this.rows]);
   }
 
   private setFilter(filter: HistoryFilter): void {

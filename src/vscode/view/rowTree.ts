@@ -117,7 +117,7 @@ export class RowTree implements vscode.TreeDataProvider<RowHandle>, Disposable {
     const changed: RowHandle[] = [];
     for (const row of rows) {
       const handle = this.handles.get(row.id) ?? new RowHandle(row, (command) => this.notePress(command, row.id));
-      if (handle.row !== row && looksOf(handle.row) !== looksOf(row)) changed.push(handle);
+      if (!haveRootsMoved && handle.row !== row && looksOf(handle.row) !== looksOf(row)) changed.push(handle);
       handle.row = row;
       this.handles.set(row.id, handle);
     }
@@ -136,6 +136,9 @@ function idsOf(rows: Row[] = []): RowId[] {
   return rows.map(({ id }) => id);
 }
 
-function looksOf(row: Row): string {
-  return JSON.stringify({ ...row, children: idsOf(row.children) });
+/** All that the editor is given of a row, with the words on its changes, which its tooltip has. */
+function looksOf({ label, description, spoken, icon, traits, tooltip, change, children }: Row): string {
+  return [label, description, spoken, icon, traits, tooltip, change?.text, children && ['>', idsOf(children)]].join(
+    '\0',
+  );
 }
