@@ -26,14 +26,21 @@ const ROUNDS_PER_TURN = 10;
 /** Enough for the JIT and the caches to settle. */
 const WARM_UP_ROUNDS = 30;
 
-/** Each task's median in milliseconds. They take turns, so that a busy moment falls on all alike. */
-export async function medianTimes(rounds: number, tasks: (() => Promise<unknown>)[]): Promise<number[]> {
+/**
+ * Each task's median in milliseconds. They take turns, so that a busy moment falls on all alike. `orders` lists their
+ * indexes for one round after another.
+ */
+export async function medianTimes(
+  rounds: number,
+  tasks: (() => Promise<unknown>)[],
+  orders = [[...tasks.keys()]],
+): Promise<number[]> {
   const times = tasks.map((): number[] => []);
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
     if (round % ROUNDS_PER_TURN === 0) await passTurn();
-    for (const [index, task] of tasks.entries()) {
+    for (const index of orders.at(round % orders.length)!) {
       const start = performance.now();
-      await task();
+      await tasks[index]();
       if (round >= 0) times[index].push(performance.now() - start);
     }
   }

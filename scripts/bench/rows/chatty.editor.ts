@@ -23,11 +23,15 @@ const PROBES: Record<string, (editor: Editor) => Promise<unknown>> = {
   'exec of echo': async (editor) => assert.match(await editor.invokeTool('exec', { command: 'echo hi' }), /\nhi$/),
 };
 
+/** Each probe leaves the window some drawing to do, which in one fixed order would always fall on the same other. */
+const ORDERS = ['012', '021', '102', '120', '201', '210'].map((order) => Array.from(order, Number));
+
 async function probe(editor: Editor): Promise<number[]> {
   await editor.executeCommand('workbench.action.focusActiveEditorGroup');
   return medianTimes(
     ROUNDS,
     Object.values(PROBES).map((run) => () => run(editor)),
+    ORDERS,
   );
 }
 
