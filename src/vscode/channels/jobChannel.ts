@@ -15,6 +15,8 @@ import { ChannelText, RECENT_CHARS } from './channelText';
 /** Writes are batched: live to the eye, and never more than the editor takes in with ease. */
 const MIN_PAUSE_MS = 100;
 const CHARS_PER_MS = 250;
+/** While a job prints without a break, the pause grows to this. At each write the window reads the channel's file. */
+const STREAM_PAUSE_MS = 400;
 
 /** The editor keeps every write in a file, replaced text too. A flood reaches this in about seven minutes. */
 const MAX_WRITTEN_CHARS = 100_000_000;
@@ -61,10 +63,12 @@ export class JobChannel implements Disposable {
   private async follow(contents: ChannelText, signal: AbortSignal): Promise<string> {
     const job = this.job.number;
     let position: { offset: number; revision?: number } = { offset: 0 };
+    let pauseMs = 0;
     for (let written = 0; written < MAX_WRITTEN_CHARS && !signal.aborted;) {
       const engine = await this.connection.engine();
       // Twice the recent text, so that a page from near the end reaches it although the job prints on.
       const maxBytes = 2 * RECENT_CHARS;
+      const askedAt = performance.now();
       let page = await engine.watchText({ job, ...position, maxBytes }, signal);
       const offset = page.more ? (await engine.details({ job })).bytes - RECENT_CHARS : 0;
       if (offset > page.nextOffset) {
@@ -77,7 +81,9 @@ export class JobChannel implements Disposable {
       if (text !== '') this.channel[kind](text);
       written += text.length;
       if (page.ended && !page.more) return this.conclude(engine, contents);
-      await pause(Math.max(MIN_PAUSE_MS, text.length / CHARS_PER_MS), signal);
+      const grownMs = performance.now() - askedAt < MIN_PAUSE_MS ? Math.min(2 * pauseMs, STREAM_PAUSE_MS) : 0;
+      pauseMs = Math.max(MIN_PAUSE_MS, text.length / CHARS_PER_MS, grownMs);
+      await pause(pauseMs, signal);
     }
     return this.giveUp('It has printed more than a channel should hold.');
   }
