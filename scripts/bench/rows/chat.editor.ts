@@ -36,7 +36,7 @@ const PRINT_ROUNDS = 7;
 /** 200 MB, coloured. */
 const FLOOD = `yes $'\\e[32mcompiled\\e[0m ${'.'.repeat(81)}' | head -n 2000000`;
 /** The longest of anything varies much, so the middle one of several floods counts. */
-const FLOOD_ROUNDS = 3;
+const FLOOD_ROUNDS = 7;
 const STALL_GOAL_MS = 50;
 
 /** Otherwise the editor's tool would be timed with our clicks. The editor asks once whether this is meant. */

@@ -11,7 +11,7 @@ import { passTurn } from '../turns';
 const FIRST_CALL_AFTER_MS = 2000;
 /** A model's turn between two calls is far longer. This only lets the shell list its state. */
 const BETWEEN_CALLS_MS = 100;
-const CONNECTIONS = 7;
+const CONNECTIONS = 13;
 const WARM_CALLS = 9;
 const MIB = 2 ** 20;
 
