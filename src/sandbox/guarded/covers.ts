@@ -16,6 +16,8 @@ export interface Cover {
   parent: string;
   /** All that was written before the mount has been judged, and no process has a way around it. */
   isSealed: boolean;
+  /** The guard itself undid the mount, by taking the file away. */
+  wasTaken?: boolean;
 }
 
 export function coverOf(mount: Mount): Cover {
@@ -52,15 +54,21 @@ export class Covers {
     return cover.identity === identityOf(file) ? 'shielded' : 'replaced';
   }
 
-  unsealed(): string[] {
-    return [...this.mounted].flatMap(([file, { isSealed }]) => (isSealed ? [] : file));
+  unsealed(): Cover[] {
+    return [...this.mounted.values()].filter(({ isSealed }) => !isSealed);
+  }
+
+  /** The guard has taken this file out of the tree. What comes in its place must not pass for the person's replacement. */
+  noteTaken(file: string): void {
+    const cover = this.mounted.get(file);
+    if (cover && cover.identity !== identityOf(file)) Object.assign(cover, { isSealed: false, wasTaken: true });
   }
 
   /** Seals these mounts, but for those that a living process can still get around. */
-  async seal(files: string[], hasProcesses: boolean): Promise<void> {
-    const pid = hasProcesses && files.length > 0 ? await this.pid : undefined;
+  async seal(covers: Cover[], hasProcesses: boolean): Promise<void> {
+    const pid = hasProcesses && covers.length > 0 ? await this.pid : undefined;
     const inUse = pid === undefined ? [] : pathsInUse(pid);
-    for (const cover of files.flatMap((file) => this.mounted.get(file) ?? [])) {
+    for (const cover of covers.filter(({ wasTaken }) => !wasTaken)) {
       const file = cover.mount.path;
       cover.isSealed = inUse?.every((used) => !path.isAbsolute(used) || !isInside(used, file)) ?? false;
     }
@@ -112,7 +120,8 @@ export class Covers {
       const kept = results?.[removed.length + index] ? cover : results && renewed.get(cover.mount.path);
       if (kept) this.mounted.set(cover.mount.path, kept);
     }
-    await this.seal([...renewed.keys()], true);
+    const mountedAgain = [...renewed.keys()].flatMap((file) => this.mounted.get(file) ?? []);
+    await this.seal(mountedAgain, true);
     return results?.slice(removed.length).every(Boolean) ?? false;
   }
 }

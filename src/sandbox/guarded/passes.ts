@@ -134,15 +134,15 @@ export class Passes implements Disposable {
     const { survey, mounter } = this.context;
     const live = this.context.live();
     await mounter.update(live);
-    const all = live.map(
-      (one) => [one.running?.covers, one.running?.covers.unsealed().filter((file) => !tried.has(file)) ?? []] as const,
-    );
-    const files = all.flatMap(([, own]) => own);
+    const all = live
+      .flatMap(({ running }) => running?.covers ?? [])
+      .map((covers) => [covers, covers.unsealed().filter(({ mount }) => !tried.has(mount.path))] as const);
+    const files = all.flatMap(([, own]) => own.map(({ mount }) => mount.path));
     for (const file of files) tried.add(file);
     for (const place of files.flatMap((file) => survey.places.at(file) ?? [])) survey.places.dirty.add(place);
     return files.length === 0
       ? undefined
-      : async () => void (await Promise.all(all.map(async ([covers, own]) => covers?.seal(own, true))));
+      : async () => void (await Promise.all(all.map(async ([covers, own]) => covers.seal(own, true))));
   }
 
   private shieldOf(place: Place): Shield {
@@ -236,6 +236,7 @@ export class Passes implements Disposable {
   }
 
   private noteTaken(place: Place): void {
+    for (const { running } of this.context.live()) running?.covers.noteTaken(place.path);
     const now = performance.now();
     const earlier = (this.takings.get(place) ?? []).filter((at) => now - at < CONTEST.withinMs);
     // A tool may install many hooks at once.
