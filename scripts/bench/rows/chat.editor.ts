@@ -22,8 +22,8 @@ import { passTurn } from '../turns';
 const FIRST_ROUNDS = 3;
 /** Less than a person takes to write a prompt and a model to answer it. */
 const FIRST_PROMPT_MS = 2000;
-/** The figure is a small difference between two noisy ones. */
-const ECHO_ROUNDS = 101;
+/** The figure is a small difference between two noisy ones. Telling two builds apart takes more, in a longer chat. */
+const ECHO_ROUNDS = NEEDS_REFERENCE ? 31 : 101;
 const ECHO_ROUNDS_PER_TURN = 4;
 const ECHO_WARM_UP_ROUNDS = 3;
 

@@ -1,10 +1,11 @@
 // An `echo` in a chat, while `yes` floods a terminal that is on the screen.
 import { waitUntil } from '../../../test/editor/harness/wait';
 import { exec, launchInTurn, timeEcho } from '../chatTools';
-import { type Comparison, median } from '../comparison';
+import { type Comparison, median, NEEDS_REFERENCE } from '../comparison';
 import { passTurn } from '../turns';
 
-const ROUNDS = 60;
+/** Telling two builds apart takes more, though a longer chat is slower to draw, at rest too. */
+const ROUNDS = NEEDS_REFERENCE ? 15 : 60;
 const ROUNDS_PER_TURN = 5;
 const GOAL_RATIO = 5;
 
