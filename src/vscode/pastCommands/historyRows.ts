@@ -1,5 +1,5 @@
 // The History view's row for each command.
-import type { ChangeSummary } from '../../api/changes';
+import type { ChangeDetails, ChangeSummary } from '../../api/changes';
 import type { HistoryEntry } from '../../api/history';
 import { oneLine } from '../../common/format';
 import { type ChangeSource, withChanges } from '../changedFiles/changeRows';
@@ -24,37 +24,76 @@ export const OLDER_ROW: Row = {
   traits: 'older',
 };
 
-/** `list` tells the ids apart where one entry has several rows. */
-export function entryRows(entries: HistoryEntry[], now: number, changes: ChangeSource, list = 'entry'): Row[] {
-  // A question starts with its caller's name, which the row has already.
-  const titleFor = ({ command, caller, outcome }: HistoryEntry): string =>
-    titleOf({ command: outcome.kind === 'asked' ? command.replace(caller.label, '') : command }, TEXT_CHARS);
-  const titles = entries.map(titleFor);
-  const labelFor = labelsFor(titles);
-  return entries.map((entry, index): Row => {
-    const { id, job, caller, description, passedIn } = entry;
-    const title = titles[index]!;
-    const label = labelFor(title);
-    const time = shortTime(entry.startedAt, now);
-    const change = changes.ofJob(job);
-    const news = [...(passedIn === undefined ? [] : [MENDED.fact]), ...(change ? [changesFact(change)] : [])];
-    const [agent = '', ...purpose] = [caller.label, description].flatMap((text) =>
-      text ? visible(oneLine(text, TEXT_CHARS)) : [],
-    );
-    // The icon says most of the outcome, and nothing else names the agent, so that comes first.
-    const facts = [shortName(caller), ...news, outcomeOf(entry), time, ...purpose];
-    const row: Row = {
-      id: `${list}:${id}`,
-      label,
-      description: [...facts, ...(label === title ? [] : [title])].join(' · '),
-      spoken: [title, outcomeOf(entry), ...news, time, agent, ...purpose].join(', '),
-      icon: iconOf(entry),
-      traits: 'pastCommand',
-      job,
-      entry,
-    };
-    return withChanges(row, change, changes);
-  });
+interface MadeRow {
+  title: string;
+  details: ChangeDetails | undefined;
+  row: Row;
+}
+
+/** The rows of one list. Each new command brings the whole list again, so a row is kept while it would look the same. */
+export class EntryRows {
+  /** By all that the row shows of its own command. */
+  private made = new Map<string, MadeRow>();
+
+  /** `list` tells the ids apart where one entry has several rows. */
+  constructor(
+    private readonly changes: ChangeSource,
+    private readonly list = 'entry',
+  ) {}
+
+  of(entries: HistoryEntry[], now: number): Row[] {
+    const { changes, list, made: earlier } = this;
+    const today = new Date(now).toDateString();
+    const items = entries.map((entry) => {
+      const change = changes.ofJob(entry.job);
+      const key = JSON.stringify([entry, change, today]);
+      const made = earlier.get(key);
+      return { entry, change, key, made, title: made?.title ?? titleOfEntry(entry) };
+    });
+    const labelFor = labelsFor(items.map(({ title }) => title));
+    this.made = new Map();
+    return items.map(({ entry, change, key, made, title }) => {
+      const label = labelFor(title);
+      const details = change && changes.detailsOf(change.id);
+      const row =
+        made?.row.label === label && made.details === details
+          ? made.row
+          : withChanges(entryRow(entry, { list, title, label }, now, change), change, changes);
+      this.made.set(key, { title, details, row });
+      return row;
+    });
+  }
+}
+
+/** A question starts with its caller's name, which the row has already. */
+function titleOfEntry({ command, caller, outcome }: HistoryEntry): string {
+  return titleOf({ command: outcome.kind === 'asked' ? command.replace(caller.label, '') : command }, TEXT_CHARS);
+}
+
+function entryRow(
+  entry: HistoryEntry,
+  { list, title, label }: { list: string; title: string; label: string },
+  now: number,
+  change: ChangeSummary | undefined,
+): Row {
+  const { id, job, caller, description, passedIn } = entry;
+  const time = shortTime(entry.startedAt, now);
+  const news = [...(passedIn === undefined ? [] : [MENDED.fact]), ...(change ? [changesFact(change)] : [])];
+  const [agent = '', ...purpose] = [caller.label, description].flatMap((text) =>
+    text ? visible(oneLine(text, TEXT_CHARS)) : [],
+  );
+  // The icon says most of the outcome, and nothing else names the agent, so that comes first.
+  const facts = [shortName(caller), ...news, outcomeOf(entry), time, ...purpose];
+  return {
+    id: `${list}:${id}`,
+    label,
+    description: [...facts, ...(label === title ? [] : [title])].join(' · '),
+    spoken: [title, outcomeOf(entry), ...news, time, agent, ...purpose].join(', '),
+    icon: iconOf(entry),
+    traits: 'pastCommand',
+    job,
+    entry,
+  };
 }
 
 /** The row of what changed while no command ran: the person's edits, or those of an agent's other tools. */

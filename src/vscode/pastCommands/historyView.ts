@@ -15,7 +15,7 @@ import { RowHandle } from '../view/rowHandle';
 import { RowTree } from '../view/rowTree';
 import { clearHistory } from './clearHistory';
 import { askForSearch, describeFilter, type HistoryFilter, pickFilter } from './historyFilter';
-import { betweenRow, entryRows, OLDER_ROW } from './historyRows';
+import { betweenRow, EntryRows, OLDER_ROW } from './historyRows';
 import { addressOfEntry, tooltipOfEntry } from './historyText';
 import { LastLook } from './lastLook';
 import { changesSince, summaryRows } from './summaryRows';
@@ -34,6 +34,7 @@ export class HistoryView implements Disposable {
   private readonly store = new DisposableStore();
   private readonly tree: RowTree;
   private readonly lastLook: LastLook;
+  private readonly entryRows: EntryRows;
   private filter: HistoryFilter = {};
   private page = NO_HISTORY;
   /** The page's rows, kept since the summary above them changes at other moments. */
@@ -51,6 +52,7 @@ export class HistoryView implements Disposable {
     private readonly state: vscode.Memento,
   ) {
     const { store } = this;
+    this.entryRows = new EntryRows(changes);
     this.tree = store.add(
       new RowTree('history', {
         onClick: (row) => this.open(row),
@@ -124,7 +126,7 @@ export class HistoryView implements Disposable {
     const between = changes.all().filter(({ job, endedAt }) => showsBetween && job === undefined && endedAt > from);
     const timeOf = ({ entry, change }: Row): number => entry?.startedAt ?? change?.startedAt ?? 0;
     const rows = [
-      ...entryRows(entries, now, changes),
+      ...this.entryRows.of(entries, now),
       ...between.slice(0, MAX_ROWS).map((one) => betweenRow(one, now, changes)),
     ];
     rows.sort((one, other) => timeOf(other) - timeOf(one));

@@ -6,7 +6,7 @@ import { tasksOf } from '../../common/tasks';
 import type { ChangeSource } from '../changedFiles/changeRows';
 import { netChanges } from '../changedFiles/netChanges';
 import type { Icon, Row } from '../view/row';
-import { entryRows, REFUSED, UNANSWERED } from './historyRows';
+import { EntryRows, REFUSED, UNANSWERED } from './historyRows';
 import { shortTime } from './historyText';
 
 /** More than anyone works through under one line of the summary. The filters find the rest. */
@@ -41,7 +41,7 @@ export function summaryRows(
 ): Row[] {
   if (entries.length === 0) return [];
   const listRow = (id: string, own: HistoryEntry[], label: string, icon: Icon, description = ''): Row[] => {
-    const children = entryRows(own.slice(0, MAX_LISTED), now, changes, id);
+    const children = new EntryRows(changes, id).of(own.slice(0, MAX_LISTED), now);
     return own.length === 0 ? [] : [{ ...rowOf(id, label, description, icon, 'list'), children }];
   };
   const filesRow = (id: keyof NewChanges, where: string): Row[] => {
