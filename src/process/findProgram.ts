@@ -11,8 +11,10 @@ export function findProgram(name: string, searchPath: string | undefined): strin
 
 function isExecutable(path: string): boolean {
   try {
+    // Most folders of a search path lack the program, and an error for each would cost more than the search.
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
+    return true;
   } catch {
     return false;
   }
