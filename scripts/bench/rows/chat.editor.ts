@@ -22,10 +22,11 @@ import { passTurn } from '../turns';
 const FIRST_ROUNDS = 3;
 /** Less than a person takes to write a prompt and a model to answer it. */
 const FIRST_PROMPT_MS = 2000;
-/** The figure is a small difference between two noisy ones. Telling two builds apart takes more, in a longer chat. */
-const ECHO_ROUNDS = NEEDS_REFERENCE ? 31 : 101;
+/** The figure is a small difference between two noisy ones. Telling two builds apart takes more. */
+const ECHO_CHATS = NEEDS_REFERENCE ? 3 : 12;
+/** A chat takes longer over each call as it grows, which is the editor's time and no tool's. */
+const ECHO_ROUNDS_PER_CHAT = 12;
 const ECHO_ROUNDS_PER_TURN = 4;
-const ECHO_WARM_UP_ROUNDS = 3;
 
 /** 10 MB, in lines of 100 bytes. */
 const LINES = 100_000;
@@ -36,7 +37,7 @@ const PRINT_ROUNDS = 7;
 /** 200 MB, coloured. */
 const FLOOD = `yes $'\\e[32mcompiled\\e[0m ${'.'.repeat(81)}' | head -n 2000000`;
 /** The longest of anything varies much, so the middle one of several floods counts. */
-const FLOOD_ROUNDS = 7;
+const FLOOD_ROUNDS = NEEDS_REFERENCE ? 7 : 15;
 const STALL_GOAL_MS = 50;
 
 /** Otherwise the editor's tool would be timed with our clicks. The editor asks once whether this is meant. */
@@ -71,24 +72,33 @@ async function firstCommand(editor: Editor): Promise<Comparison> {
   return againstPeer("a window's first command", median(ours), median(theirs), 0.25);
 }
 
-async function warmEcho(editor: Editor): Promise<Comparison> {
+/** For each round, the time of a tool that does nothing, of ours and of the editor's. */
+async function echoesInChat(editor: Editor): Promise<number[][]> {
   const chat = await editor.newChat();
   const tasks = [
     async () => (await chat.callTool(NO_OP_TOOL)).elapsedMs,
     () => timeEcho(chat, exec),
     ...(NEEDS_REFERENCE ? [() => timeEcho(chat, runInTerminal)] : []),
   ];
-  const times = tasks.map((): number[] => []);
-  for (let round = -ECHO_WARM_UP_ROUNDS; round < ECHO_ROUNDS; round++) {
-    if (round % ECHO_ROUNDS_PER_TURN === 0) await passTurn();
-    for (const [index, task] of tasks.entries()) {
+  const rounds: number[][] = [];
+  for (let round = 0; round <= ECHO_ROUNDS_PER_CHAT; round++) {
+    if (round % ECHO_ROUNDS_PER_TURN === 1) await passTurn();
+    const times: number[] = [];
+    for (const task of tasks) {
       await settle(editor);
-      const time = await task();
-      if (round >= 0) times[index].push(time);
+      times.push(await task());
     }
+    // A chat's first call starts its shell.
+    if (round > 0) rounds.push(times);
   }
-  const [nothing, ours, theirs] = times.map(median);
   await chat.end();
+  return rounds;
+}
+
+async function warmEcho(editor: Editor): Promise<Comparison> {
+  const rounds: number[][] = [];
+  for (let chat = 0; chat < ECHO_CHATS; chat++) rounds.push(...(await echoesInChat(editor)));
+  const [nothing, ours, theirs] = [0, 1, 2].map((column) => median(rounds.map((times) => times[column] ?? 0)));
   return againstPeer(`warm echo, less ${nothing.toFixed(0)} ms for no work`, ours - nothing, theirs - nothing, 0.1);
 }
 
@@ -148,6 +158,7 @@ async function stallsOfFlood(editor: Editor, chat: Chat): Promise<[flooded: numb
     assert.match(text, /^\[2,000,000 lines/m);
     await untilShown(editor, text);
   });
+  if (!NEEDS_REFERENCE) return [flooded, 0];
   const end = 2 * performance.now() - start;
   return [flooded, await watchStalls(editor, () => waitUntil('as long again', () => performance.now() > end))];
 }
