@@ -142,7 +142,8 @@ export class Run {
     this.forked = ending.forked;
     controls.commandEnded();
     this.pipelineEnds = ending.pipelines;
-    const settled = lease.settle();
+    const setsVariables = maySetVariables(this.job.spec.command);
+    const settled = lease.settle({ resultWaits: setsVariables });
     const outlivedCall = !this.job.status.inCall;
     const exit = { code: ending.code, signal: ending.signal };
     if (ending.forked) {
@@ -153,7 +154,6 @@ export class Run {
       await shell.terminal.flush();
     }
     // Other commands' results do not wait for their state to be saved.
-    const setsVariables = maySetVariables(this.job.spec.command);
     const { outside } = this.launch.confinement;
     if (this.outcome || setsVariables) {
       const fate = await Promise.race([settled, sleep(SAVE_MS, undefined, { ref: false })]);

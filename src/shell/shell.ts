@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../common/errors';
 import { Emitter, when } from '../common/events';
 import { timer } from '../common/lifecycle';
@@ -17,8 +16,6 @@ import type { ShellSetup } from './setup';
 import { OutputEnd, SIGINT, signalThatEnded } from './signals';
 import { type Changes, changesBetween, type Snapshot } from './state';
 
-/** The turns of the event loop that a command's result takes to go out. Reading its state waits, so as not to delay that. */
-const RESULT_TURNS = 4;
 const EMPTY_STATE = { state: Buffer.alloc(0) };
 
 export interface Ending {
@@ -156,7 +153,6 @@ export class Shell {
   async changes(limitMs?: number): Promise<Changes | undefined> {
     const { command, snapshot: before } = this;
     await this.until(() => command?.saved === true, limitMs);
-    for (let turn = 0; turn < RESULT_TURNS; turn++) await nextTurn();
     const saved = await this.terminal.collect('state');
     if (saved && command?.saved) await this.clearFiles();
     const after = saved && command && this.dialect.parseSnapshot(saved, command.text, before);

@@ -26,7 +26,7 @@ export interface Lease {
   /** Call before the command starts. Gives the shell the variables that are for this command alone. */
   prepare(request: Request): Promise<void>;
   /** Call when the command has ended by itself. Merges its changes, and holds later commands until that is done. */
-  settle(): Promise<StateFate>;
+  settle(options?: { resultWaits: boolean }): Promise<StateFate>;
   /** Call when the command has left nothing running, so that the shell may serve again. */
   release(): void;
 }
@@ -51,11 +51,14 @@ interface Generation {
 export const IDLE_MS = 10 * 60_000;
 /** How long a shell may take to start or to save its state. Both take milliseconds, unless it has been suspended. */
 const DRIVER_MS = 20_000;
+/** Time for a command's result to go out and be read. Its state is read after that, so as not to compete for a core. */
+const RESULT_MS = 3;
 
 /** One caller's state, and the shells that run from it. At most one shell waits idle. */
 export class ShellPool {
   private readonly notices = new Emitter<string>();
   private readonly stateChanged = new Emitter();
+  private readonly commandCame = new Emitter();
   /** The merges and releases that the next command must wait for. */
   private readonly pending = new Set<Promise<unknown>>();
   private readonly closing = new Set<Promise<unknown>>();
@@ -74,6 +77,7 @@ export class ShellPool {
 
   async acquire(setup: ShellSetup): Promise<Lease> {
     const order = ++this.commands;
+    this.commandCame.fire();
     const { state, initialised } = this.generationFor(setup);
     await Promise.all([initialised, ...this.pending]);
     const pooled = this.takeIdle(setup, state) ?? (await this.startOrDropState(setup, state));
@@ -85,8 +89,9 @@ export class ShellPool {
       shell: pooled.shell,
       definitions: state.changes,
       prepare: (request) => lendVariables(pooled.shell, setup, state.changes, request),
-      settle: () => {
-        const fate = this.merge(pooled, order);
+      settle: (options) => {
+        const due = options?.resultWaits ? Promise.resolve() : this.afterResult();
+        const fate = due.then(() => this.merge(pooled, order));
         merging = this.track(this.pending, fate);
         return merging.then(() => fate).catch(() => 'dropped');
       },
@@ -191,6 +196,17 @@ export class ShellPool {
       if (!hasChildren) this.discard(shell);
     }
     return hasChildren ? shell : undefined;
+  }
+
+  /** The next command cuts this short, since it waits for the state. */
+  private afterResult(): Promise<void> {
+    return new Promise((resolve) => {
+      const end = (): void => {
+        for (const item of held) item.dispose();
+        resolve();
+      };
+      const held = [timer(RESULT_MS, end), this.commandCame.event(end)];
+    });
   }
 
   private async merge(pooled: PooledShell, order: number): Promise<StateFate> {
